@@ -1,0 +1,41 @@
+# docs/development.md explains each target.
+
+.DEFAULT_GOAL := help
+.PHONY: help build demo lint test e2e bench fuzz mutants control-plane
+
+TAGS := e2e,mutants
+
+# Prefix for a command that needs etcd and kube-apiserver.
+WITH_CONTROL_PLANE = assets=$$(hack/control-plane.sh) && KUBEBUILDER_ASSETS=$$assets
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "%-14s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+
+build: ## Build bin/davit
+	go build -o bin/davit ./cmd/davit
+
+demo: build ## Replay the example scenarios, with no cluster
+	bin/davit test --backend memory -v scenarios/restart/burst.yaml
+	bin/davit test --backend memory scenarios
+
+lint: ## Run go vet and golangci-lint
+	go vet -tags $(TAGS) ./...
+	hack/golangci-lint.sh run --build-tags $(TAGS) ./...
+
+test: ## Run every test but the end-to-end suite
+	$(WITH_CONTROL_PLANE) go test -count 1 -timeout 30m ./...
+
+e2e: ## Run the built binary against a real API server and real controllers
+	$(WITH_CONTROL_PLANE) go test -count 1 -timeout 20m -tags e2e -v ./e2e/...
+
+bench: ## Run the simulator's benchmarks
+	$(WITH_CONTROL_PLANE) go test -run '^$$' -bench . ./sim/...
+
+fuzz: build ## Check the invariants over random scenarios
+	bin/davit fuzz --seed 1 --runs 20000
+
+mutants: ## Check that the fuzzer catches planted faults
+	go test -tags mutants -timeout 30m -v ./sim/mutants
+
+control-plane: ## Install etcd and the Kubernetes binaries, and print their folder
+	@hack/control-plane.sh
