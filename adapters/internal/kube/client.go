@@ -1,0 +1,130 @@
+// Package kube carries out requests to the cluster, each as one blocking client-go call.
+//
+// It knows nothing about features. Objects are projected as they arrive and are not kept.
+package kube
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/benbjohnson/clock"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/kubernetes"
+
+	"github.com/davit-operator/davit/core/port"
+)
+
+const (
+	fieldManager   = "davit"
+	requestTimeout = 30 * time.Second
+
+	// A page is sized from the one before, to hold about pageBytes. It starts small,
+	// since an object may be 1 MB.
+	firstPage = 8
+	maxPage   = 250
+	pageBytes = 2 << 20
+)
+
+// Client is safe for concurrent use.
+type Client struct {
+	Typed  kubernetes.Interface
+	Server string // for messages
+	Clock  clock.Clock
+}
+
+// Do carries out any request but a watch.
+func (c *Client) Do(ctx context.Context, request port.Request) port.Reply {
+	call := request.Header()
+	if list, ok := request.(port.List); ok {
+		listed, err := c.list(ctx, list)
+		if err != nil {
+			return port.Listed{ID: call.ID, Failure: c.failure(request, err)}
+		}
+		return listed
+	}
+	object, err := c.one(ctx, request)
+	if err != nil {
+		return port.Answered{ID: call.ID, Failure: c.failure(request, err)}
+	}
+	return port.Answered{ID: call.ID, Object: project(object, call.Project)}
+}
+
+func (c *Client) one(ctx context.Context, request port.Request) (runtime.Object, error) {
+	target := request.Header().Target
+	objects, err := c.collection(target)
+	if err != nil {
+		return nil, err
+	}
+	ctx, cancel := c.Clock.WithTimeout(ctx, requestTimeout)
+	defer cancel()
+	switch r := request.(type) {
+	case port.Get:
+		return objects.get(ctx, target.Name)
+	case port.Create:
+		return objects.create(ctx, r.Object, metav1.CreateOptions{FieldManager: fieldManager})
+	case port.Patch:
+		return objects.patch(ctx, target.Name, types.MergePatchType, r.Body, metav1.PatchOptions{FieldManager: fieldManager})
+	}
+	return nil, fmt.Errorf("a %s request has no single answer", request.Verb())
+}
+
+// list sets no resource version, which makes it a consistent read.
+func (c *Client) list(ctx context.Context, r port.List) (port.Listed, error) {
+	listed := port.Listed{ID: r.ID}
+	objects, err := c.collection(r.Target)
+	if err != nil {
+		return listed, err
+	}
+	options := metav1.ListOptions{Limit: firstPage}
+	if r.VersionOnly {
+		options.Limit = 1
+	}
+	for {
+		pageCtx, cancel := c.Clock.WithTimeout(ctx, requestTimeout)
+		page, err := objects.list(pageCtx, options)
+		cancel()
+		if err != nil {
+			return listed, err
+		}
+		header, err := meta.ListAccessor(page)
+		if err != nil {
+			return listed, err
+		}
+		listed.Version = header.GetResourceVersion()
+		if r.VersionOnly {
+			return listed, nil
+		}
+		err = meta.EachListItem(page, func(item runtime.Object) error {
+			listed.Objects = append(listed.Objects, project(item, r.Project))
+			return nil
+		})
+		if err != nil || header.GetContinue() == "" {
+			return listed, err
+		}
+		options.Continue, options.Limit = header.GetContinue(), nextPage(page, options.Limit)
+	}
+}
+
+// nextPage at most doubles, so that a run of small objects does not open the door to many large ones.
+func nextPage(page runtime.Object, limit int64) int64 {
+	fitting := int64(maxPage)
+	if sized, ok := page.(interface{ Size() int }); ok {
+		fitting = limit * pageBytes / int64(max(sized.Size(), 1))
+	}
+	return max(1, min(fitting, 2*limit, maxPage))
+}
+
+func project(object runtime.Object, projection port.Projection) port.Object {
+	var out port.Object
+	if o, ok := object.(metav1.Object); ok {
+		out = port.Object{Namespace: o.GetNamespace(), Name: o.GetName(), UID: o.GetUID(), Version: o.GetResourceVersion()}
+	}
+	if projection != nil {
+		out.View = projection(object)
+	}
+	return out
+}

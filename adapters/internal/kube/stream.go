@@ -1,0 +1,82 @@
+package kube
+
+import (
+	"context"
+	"errors"
+	"reflect"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/watch"
+
+	"github.com/davit-operator/davit/core/port"
+)
+
+// Stream is an established watch.
+type Stream struct {
+	client  *Client
+	request port.Watch
+	events  watch.Interface
+	cancel  context.CancelFunc
+}
+
+// Open establishes a watch. It returns a stream and [port.Opened], or nil and [port.Closed].
+func (c *Client) Open(ctx context.Context, r port.Watch) (*Stream, port.Reply) {
+	ctx, cancel := context.WithCancel(ctx)
+	events, err := c.open(ctx, cancel, r)
+	if err != nil {
+		cancel()
+		return nil, port.Closed{ID: r.ID, Failure: c.failure(r, err)}
+	}
+	return &Stream{client: c, request: r, events: events, cancel: cancel}, port.Opened{ID: r.ID}
+}
+
+func (c *Client) open(ctx context.Context, cancel context.CancelFunc, r port.Watch) (watch.Interface, error) {
+	objects, err := c.collection(r.Target)
+	if err != nil {
+		return nil, err
+	}
+	// The time-out is for the answer's headers only, not for the life of the watch.
+	timeout := c.Clock.AfterFunc(requestTimeout, cancel)
+	defer timeout.Stop()
+	events, err := objects.watch(ctx, metav1.ListOptions{ResourceVersion: r.From, AllowWatchBookmarks: true})
+	// client-go reports a connection that broke before the answer as a watch with no events.
+	if err == nil && reflect.TypeOf(events) == reflect.TypeOf(watch.NewEmptyWatch()) {
+		return nil, errors.New("the connection broke before the answer")
+	}
+	return events, err
+}
+
+// Next blocks for the next [port.Observed], or for the [port.Closed] that ends the stream.
+func (s *Stream) Next(ctx context.Context) port.Reply {
+	id := s.request.ID
+	var event watch.Event
+	select {
+	case <-ctx.Done():
+	case event = <-s.events.ResultChan():
+	}
+	observed := port.Observed{ID: id}
+	projection := s.request.Project
+	switch event.Type {
+	case watch.Added:
+		observed.Change = port.Added
+	case watch.Modified:
+		observed.Change = port.Modified
+	case watch.Deleted:
+		observed.Change, projection = port.Deleted, nil
+	case watch.Bookmark:
+		observed.Change, projection = port.Bookmark, nil
+	case watch.Error:
+		return port.Closed{ID: id, Failure: s.client.failure(s.request, apierrors.FromObject(event.Object))}
+	default:
+		return port.Closed{ID: id}
+	}
+	observed.Object = project(event.Object, projection)
+	return observed
+}
+
+// Close releases the connection.
+func (s *Stream) Close() {
+	s.events.Stop()
+	s.cancel()
+}

@@ -1,0 +1,119 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+	_ "k8s.io/client-go/plugin/pkg/client/auth/oidc" // for kubeconfigs with that auth provider
+	"k8s.io/client-go/tools/clientcmd"
+	"k8s.io/klog/v2"
+
+	"github.com/davit-operator/davit/adapters/operator"
+)
+
+type runFlags struct {
+	operator.Options
+	kubeconfig, context string
+	qps                 float32
+	burst               int
+	logFormat, logLevel string
+}
+
+func runCommand() *cobra.Command {
+	var f runFlags
+	cmd := &cobra.Command{
+		Use:   "run",
+		Short: "Run the operator against a cluster",
+		Long: `Run the operator against the cluster that --kubeconfig, $KUBECONFIG or ~/.kube/config names,
+or else the one that it runs in.
+
+Workloads opt in to restarts with the annotation davit.dev/restart: "true".
+Every flag has an environment variable: --dry-run is DAVIT_DRY_RUN. The flag wins.`,
+		Example: `  davit run --dry-run
+  davit run --namespaces shop,billing --restart-grace-period 10s`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if err := errors.Join(readEnvironment(cmd.Flags()), f.setLogger(cmd.ErrOrStderr())); err != nil {
+				return err
+			}
+			if err := f.findCluster(); err != nil {
+				return err
+			}
+			klog.SetSlogLogger(f.Logger)
+			return operator.Run(cmd.Context(), f.Options)
+		},
+	}
+	flags := cmd.Flags()
+	operator.BindFlags(flags, &f.Config)
+	flags.StringVar(&f.kubeconfig, "kubeconfig", "", "path of the kubeconfig file")
+	flags.StringVar(&f.context, "context", "", "kubeconfig context to use (default: its current one)")
+	flags.Float32Var(&f.qps, "kube-api-qps", 100, "most requests a second to the API server, over time")
+	flags.IntVar(&f.burst, "kube-api-burst", 200, "most requests to the API server at once, above that rate")
+	flags.StringVar(&f.Listen, "listen", "127.0.0.1:8080", `address for /metrics, /healthz and /readyz; "" for none`)
+	flags.StringVar(&f.logFormat, "log-format", "json", "json or text")
+	flags.StringVar(&f.logLevel, "log-level", "info", "debug, info, warn or error")
+	return cmd
+}
+
+func readEnvironment(flags *pflag.FlagSet) error {
+	var errs []error
+	flags.VisitAll(func(flag *pflag.Flag) {
+		name := "DAVIT_" + strings.ToUpper(strings.ReplaceAll(flag.Name, "-", "_"))
+		value := os.Getenv(name)
+		if value == "" || flag.Changed {
+			return
+		}
+		if err := flag.Value.Set(value); err != nil {
+			errs = append(errs, fmt.Errorf("%s=%q is not a valid %s: %w", name, value, flag.Value.Type(), withUnitHint(err)))
+		}
+	})
+	return errors.Join(errs...)
+}
+
+func (f *runFlags) setLogger(out io.Writer) error {
+	var level slog.Level
+	if level.UnmarshalText([]byte(strings.TrimSuffix(strings.ToLower(f.logLevel), "ing"))) != nil {
+		return fmt.Errorf("--log-level %q is unknown; use debug, info, warn or error", f.logLevel)
+	}
+	options := &slog.HandlerOptions{Level: level}
+	switch strings.ToLower(f.logFormat) {
+	case "json":
+		f.Logger = slog.New(slog.NewJSONHandler(out, options))
+	case "text":
+		f.Logger = slog.New(slog.NewTextHandler(out, options))
+	default:
+		return fmt.Errorf("--log-format %q is unknown; use json or text", f.logFormat)
+	}
+	return nil
+}
+
+func (f *runFlags) findCluster() error {
+	if f.qps <= 0 || f.burst <= 0 {
+		return errors.New("--kube-api-qps and --kube-api-burst must be above 0")
+	}
+	rules := clientcmd.NewDefaultClientConfigLoadingRules()
+	rules.ExplicitPath, rules.WarnIfAllMissing = f.kubeconfig, false
+	loader := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, &clientcmd.ConfigOverrides{CurrentContext: f.context})
+	cluster, err := loader.ClientConfig()
+	if clientcmd.IsEmptyConfig(err) {
+		return fmt.Errorf("no cluster is configured in %s, and davit is not in a pod; pass --kubeconfig or set KUBECONFIG",
+			strings.Join(rules.GetLoadingPrecedence(), ", "))
+	}
+	if err != nil {
+		return fmt.Errorf("cannot load the kubeconfig: %w; check --kubeconfig, --context and KUBECONFIG", err)
+	}
+	namespace, _, err := loader.Namespace()
+	if err != nil {
+		return fmt.Errorf("cannot find davit's own namespace: %w; pass --operator-namespace", err)
+	}
+	cluster.QPS, cluster.Burst, cluster.UserAgent = f.qps, f.burst, "davit"
+	f.Cluster, f.Config.Namespace = cluster, cmp.Or(f.Config.Namespace, namespace)
+	return nil
+}

@@ -1,0 +1,145 @@
+// Package feed keeps one collection under watch: it lists, watches from the list's version,
+// resumes a watch that ends, lists again when its version has expired, and retries with back-off.
+//
+// A feed stores no objects. Between two lists its owner sees every change, in order.
+package feed
+
+import (
+	"time"
+
+	"github.com/davit-operator/davit/core/internal/outbox"
+	"github.com/davit-operator/davit/core/internal/retry"
+	"github.com/davit-operator/davit/core/port"
+)
+
+// A watch that ends sooner than this with no event counts as a failure, or it would spin.
+const healthyAfter = time.Second
+
+type phase int
+
+const (
+	idle phase = iota
+	listing
+	opening
+	watching
+	pausing
+)
+
+// Feed follows one collection.
+type Feed struct {
+	Source port.Ref
+
+	box     *outbox.Box
+	project port.Projection
+	phase   phase
+	id      port.ID
+	version string // to resume from; empty when a list is needed
+	listed  bool
+	opened  time.Time
+	resume  time.Time
+	backoff retry.Backoff
+	problem string
+}
+
+// New returns a feed that does nothing until Start.
+func New(box *outbox.Box, source port.Ref, project port.Projection) *Feed {
+	return &Feed{Source: source, box: box, project: project}
+}
+
+// Start makes the first list.
+func (f *Feed) Start() { f.request() }
+
+// Owns reports whether the reply is to this feed's current request.
+func (f *Feed) Owns(id port.ID) bool { return f.id == id }
+
+// Listed reports whether a list has ever succeeded.
+func (f *Feed) Listed() bool { return f.listed }
+
+// Watching reports whether a watch is established.
+func (f *Feed) Watching() bool { return f.phase == watching }
+
+// Problem is the last failure, until a watch is established again.
+func (f *Feed) Problem() string { return f.problem }
+
+// Handle takes a reply that the feed owns. The owner reads the objects from the reply itself.
+func (f *Feed) Handle(now time.Time, reply port.Reply) {
+	switch in := reply.(type) {
+	case port.Listed:
+		if in.Failure != nil {
+			f.fail(now, in.Failure)
+			return
+		}
+		f.version, f.listed = in.Version, true
+		f.request()
+	case port.Opened:
+		f.phase, f.opened = watching, now
+		if f.problem != "" {
+			f.problem = ""
+			f.box.Notef(port.Info, "WatchRecovered", f.Source, "is being watched again")
+		}
+	case port.Observed:
+		f.version = in.Object.Version
+		f.backoff.Reset()
+	case port.Closed:
+		f.closed(now, in.Failure)
+	}
+}
+
+// NextWake is when a paused feed tries again.
+func (f *Feed) NextWake() (time.Time, bool) { return f.resume, f.phase == pausing }
+
+// Tick ends a pause that is over.
+func (f *Feed) Tick(now time.Time) {
+	if f.phase == pausing && !now.Before(f.resume) {
+		f.request()
+	}
+}
+
+// Pending describes what a feed that is not watching waits for.
+func (f *Feed) Pending() port.Work {
+	if f.phase == pausing {
+		return port.Work{Object: f.Source, Message: "is not being watched: " + f.problem, Until: f.resume}
+	}
+	return port.Work{Object: f.Source, Message: "is not being watched yet"}
+}
+
+func (f *Feed) request() {
+	call := f.box.Call(f.Source, f.project)
+	f.id = call.ID
+	if f.version == "" {
+		f.phase = listing
+		f.box.Add(port.List{Call: call})
+		return
+	}
+	f.phase = opening
+	f.box.Add(port.Watch{Call: call, From: f.version})
+}
+
+func (f *Feed) closed(now time.Time, failure *port.Failure) {
+	lasted := f.phase == watching && now.Sub(f.opened) >= healthyAfter
+	if lasted {
+		f.backoff.Reset()
+	}
+	switch {
+	case failure != nil:
+		f.fail(now, failure)
+	case lasted:
+		f.request()
+	default:
+		f.fail(now, &port.Failure{Class: port.Unknown,
+			Message: "the watch ended as soon as it began; check proxies between davit and the API server"})
+	}
+}
+
+func (f *Feed) fail(now time.Time, failure *port.Failure) {
+	pause := f.backoff.Next(failure)
+	if failure.Class == port.Expired {
+		f.version = ""
+		f.box.Notef(port.Info, "WatchExpired", f.Source, "the watch has expired; listing again")
+	} else {
+		f.box.Notef(port.Error, "WatchFailed", f.Source, "%s; trying again in %s", failure.Message, pause)
+		f.problem = failure.Message
+	}
+	f.phase, f.resume = pausing, now.Add(pause)
+	f.Tick(now)
+}

@@ -1,0 +1,158 @@
+package restart
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/davit-operator/davit/core/port"
+)
+
+// The reasons in notes and Events. docs/restarts.md lists them.
+const (
+	reasonTracking     = "Tracking"
+	reasonAdopted      = "Adopted"
+	reasonReleased     = "Released"
+	reasonStale        = "Stale"
+	reasonIgnored      = "Ignored"
+	reasonUndone       = "Undone"
+	reasonCovered      = "Covered"
+	reasonNotCovered   = "NotCovered"
+	reasonMissing      = "ConfigMissing"
+	reasonContested    = "RestartReverted"
+	reasonRestarting   = "Restarting"
+	reasonRestarted    = "Restarted"
+	reasonRestartSeen  = "RestartSeen"
+	reasonWouldRestart = "WouldRestart"
+	reasonConflict     = "WriteConflict"
+	reasonWriteFailed  = "WriteFailed"
+	reasonWriteRefused = "WriteRefused"
+)
+
+// cause is what led to a review.
+type cause struct {
+	first     bool // the workload is new to this process
+	edit      *edit
+	restarted bool
+	covered   bool // a new template is known to replace every pod
+	rolled    bool // a new template is not known to
+	reverted  bool // it gives up a cover
+}
+
+type edit struct {
+	config *config
+	before *content
+	slots  []*slot // those that read something different now
+}
+
+// decide notes and counts a decision.
+func (m *Machine) decide(level port.Level, reason string, w *workload, message string) port.Note {
+	note := port.Note{Level: level, Reason: reason, Object: w.ref, Message: message}
+	m.box.Add(note)
+	m.box.Measure(m.metrics.decisions, 1, reason)
+	return note
+}
+
+// announce is decide, with an Event on the workload.
+func (m *Machine) announce(now time.Time, level port.Level, reason string, w *workload, message string) {
+	note := m.decide(level, reason, w, message)
+	if !m.settings.DryRun {
+		m.events.Emit(now, w.object, note)
+	}
+}
+
+// explain says what a review has changed, and why a change did not lead to a restart.
+func (m *Machine) explain(now time.Time, w *workload, was state, why cause) {
+	if why.first {
+		m.explainTracking(w)
+	}
+	edited := why.edit != nil && len(why.edit.slots) > 0
+	switch {
+	case why.edit != nil && !edited && w.state == was:
+		m.decide(port.Debug, reasonIgnored, w, fmt.Sprintf("%s changed%s, but not in anything that it reads",
+			why.edit.config.id, inKeys(changedKeys(reference{}, why.edit.before, why.edit.config.live()))))
+	case w.state == blocked && (was != blocked || edited):
+		m.explainMissing(now, w, was)
+	case w.state == contested && was != contested:
+		m.announce(now, port.Warning, reasonContested, w, fmt.Sprintf("its pod template was put back after each of %d "+
+			"restarts, so davit waits for the next change; let whatever manages it keep the annotation %s", maxReverts, triggerAnnotation))
+	case w.state == waiting:
+		m.explainWaiting(now, w, was, why)
+	case w.state == current && !why.restarted && (edited || was != current && was != untracked):
+		m.explainCurrent(w, was, why)
+	}
+}
+
+func (m *Machine) explainTracking(w *workload) {
+	reads := "reads " + m.readsOf(w)
+	switch {
+	case m.ownRecord(w) != nil:
+		m.decide(port.Debug, reasonTracking, w, reads)
+	case w.view.rawRecord == "":
+		m.decide(port.Info, reasonAdopted, w, "has no record yet, which is no reason to restart; it "+reads)
+	default:
+		m.decide(port.Info, reasonAdopted, w, "has a record in another key or format, which is no reason to restart; it "+reads)
+	}
+}
+
+func (m *Machine) explainMissing(now time.Time, w *workload, was state) {
+	s := w.slots[slices.IndexFunc(w.slots, (*slot).blocking)]
+	what := s.configID
+	if s.config.live() != nil {
+		what = "key " + s.key + " of " + what
+	}
+	message := "requires " + what + ", which is missing; no restart until it is there, since new pods could not start"
+	if was == untracked || was == blocked {
+		m.decide(port.Info, reasonMissing, w, message) // Manifests are often applied before their configs.
+		return
+	}
+	m.announce(now, port.Warning, reasonMissing, w, message)
+}
+
+func (m *Machine) explainWaiting(now time.Time, w *workload, was state, why cause) {
+	switch {
+	case was != waiting || why.edit != nil || why.restarted:
+		reason := m.staleReason(w)
+		if why.reverted {
+			reason = "a rollout was reverted half way, and " + reason
+		}
+		m.decide(port.Info, reasonStale, w, fmt.Sprintf("%s; restart in %s", reason, max(0, w.burst.deadline(&m.settings).Sub(now))))
+	case why.rolled && m.order.comparable:
+		m.decide(port.Info, reasonNotCovered, w, "its new template may leave stale pods, since an earlier rollout "+
+			"was still running or the watch had a gap; the restart stays due")
+	case why.rolled:
+		m.decide(port.Info, reasonNotCovered, w, "resource versions are not compared, so nothing shows that "+
+			"its new template came after the change; the restart stays due")
+	}
+}
+
+func (m *Machine) explainCurrent(w *workload, was state, why cause) {
+	switch {
+	case why.covered:
+		m.decide(port.Info, reasonCovered, w, "someone else's rollout began after the change and replaces every pod; no restart")
+	case why.edit == nil:
+		m.decide(port.Info, reasonUndone, w, "no longer reads what had changed or gone; no restart")
+	case slices.ContainsFunc(why.edit.slots, func(s *slot) bool { return s.staying.n > 0 }):
+		m.decide(port.Info, reasonUndone, w, fmt.Sprintf("%s is back to what its pods started with; no restart", why.edit.config.id))
+	case was == blocked:
+		m.decide(port.Info, reasonCovered, w, fmt.Sprintf("%s has arrived, and its pods start with it; no restart", why.edit.config.id))
+	default:
+		m.decide(port.Info, reasonCovered, w, fmt.Sprintf("%s changed before its latest rollout began; no restart", why.edit.config.id))
+	}
+}
+
+func (m *Machine) explainFailure(now time.Time, w *workload, f *port.Failure, delay time.Duration) {
+	switch {
+	case f.Class == port.Conflict:
+		m.decide(port.Debug, reasonConflict, w, "it changed under the patch; deciding again on its new version")
+	case f.Class == port.Refused && !w.pause.warned:
+		w.pause.warned = true
+		m.announce(now, port.Error, reasonWriteRefused, w, fmt.Sprintf("%s; trying again in %s, then less often", f.Message, delay))
+	case f.Class == port.Refused:
+		m.decide(port.Error, reasonWriteRefused, w, fmt.Sprintf("%s; trying again in %s", f.Message, delay))
+	case f.Class == port.Unknown:
+		m.decide(port.Warning, reasonWriteFailed, w, fmt.Sprintf("%s; checking in %s what was applied", f.Message, delay))
+	default:
+		m.decide(port.Warning, reasonWriteFailed, w, fmt.Sprintf("%s; trying again in %s", f.Message, delay))
+	}
+}

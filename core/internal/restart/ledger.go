@@ -1,0 +1,93 @@
+package restart
+
+import "slices"
+
+// recordOutdated reports whether a process that knew only the record would judge differently.
+// While both say stale the details can wait for the restart, which keeps that to one request.
+func (m *Machine) recordOutdated(w *workload) bool {
+	if m.settings.DryRun {
+		return false
+	}
+	have := m.ownRecord(w)
+	entries, differs, saysStale := 0, false, false
+	for _, s := range w.slots {
+		want, wanted := m.entryFor(s, have)
+		if have == nil {
+			if wanted {
+				return true
+			}
+			continue
+		}
+		entry, has := have.entry(s)
+		if wanted && !has {
+			return true
+		}
+		entries += bit(wanted)
+		differs = differs || wanted && want.digest != entry.digest
+		saysStale = saysStale || has && m.judged(s) && entry.digest != s.live
+	}
+	switch {
+	case have == nil:
+		return false
+	case slices.ContainsFunc(w.slots, m.stale):
+		return !saysStale && !have.revertedBy(w.view)
+	}
+	return differs || entries != have.size() || have.Trigger != w.view.trigger || have.Replaced != m.replacedFor(w, have)
+}
+
+// entryFor is what the record should hold for a slot, hints aside, if anything.
+func (m *Machine) entryFor(s *slot, have *record) (sample, bool) {
+	_, differs := s.staying.other(s.live)
+	switch {
+	case s.unread:
+		return sample{}, false
+	case s.retired && have != nil:
+		return have.entry(s)
+	case s.retired, s.missing && !differs:
+		return sample{}, false
+	case !differs:
+		return sample{digest: s.live, content: s.config.live(), seen: true}, true
+	case s.staying.n == 1:
+		return s.staying.items[0], true
+	}
+	return sample{digest: doubtful}, true
+}
+
+func (m *Machine) replacedFor(w *workload, have *record) string {
+	replacesStale := func(s *slot) bool {
+		_, differs := s.leaving.other(s.live)
+		return differs && !s.retired
+	}
+	if c := w.rollout.cover; c != nil && c.replaced != "" && slices.ContainsFunc(w.slots, replacesStale) {
+		return c.replaced
+	}
+	// Clearing the mark when the rollout ends would cost a request, so it stays until it is in the way.
+	if have != nil && have.Replaced != w.view.template {
+		return have.Replaced
+	}
+	return ""
+}
+
+// recordFor builds the record to write: of things as they stand or, given a trigger, after that restart.
+func (m *Machine) recordFor(w *workload, trigger string) *record {
+	have := m.ownRecord(w)
+	r := &record{Format: recordFormat, Key: m.digester.id, Trigger: trigger, Configs: map[string]map[string]string{}}
+	if trigger == "" {
+		r.Trigger, r.Replaced = w.view.trigger, m.replacedFor(w, have)
+	}
+	for _, s := range w.slots {
+		subject := *s
+		if trigger != "" {
+			subject.staying = samples{}
+		}
+		entry, ok := m.entryFor(&subject, have)
+		if !ok {
+			continue
+		}
+		if entry.seen {
+			entry.hints = m.digester.hints(s, entry.content)
+		}
+		r.set(s, entry)
+	}
+	return r
+}

@@ -1,0 +1,52 @@
+package restart
+
+import "strconv"
+
+// position orders changes across kinds. It is a resource version where versions compare,
+// and otherwise a count of arrivals, which can raise doubt but proves nothing.
+type position uint64
+
+// span is a range of positions, both ends included.
+type span struct{ from, to position }
+
+// arrival says what is known about when a change happened.
+type arrival struct {
+	span
+	// proven means that the change directly follows the version seen before, and that
+	// its position compares with those of other kinds.
+	proven bool
+}
+
+// order hands out positions.
+type order struct {
+	comparable bool
+	highest    position
+}
+
+// number is zero for a version that is not a number, which no Kubernetes API server issues.
+func number(version string) uint64 {
+	n, _ := strconv.ParseUint(version, 10, 64)
+	return n
+}
+
+func (o *order) of(version string) position {
+	if !o.comparable {
+		o.highest++
+		return o.highest
+	}
+	p := position(number(version))
+	o.highest = max(o.highest, p)
+	return p
+}
+
+// next places a change that directly follows the last one seen.
+func (o *order) next(version string) arrival {
+	p := o.of(version)
+	return arrival{span: span{p, p}, proven: o.comparable}
+}
+
+// sometime places a change that happened after seen, and no later than version.
+func (o *order) sometime(seen position, version string) arrival {
+	p := o.of(version)
+	return arrival{span: span{min(seen+1, p), p}}
+}

@@ -1,0 +1,131 @@
+package restart
+
+// sample is one content that a pod may have started with.
+type sample struct {
+	digest  string
+	content *content // if seen
+	seen    bool     // false if only a record tells of it
+	hints   string   // from that record
+}
+
+// samples is a set that stops growing at two, since one of two always differs from the live content.
+type samples struct {
+	n     int
+	items [2]sample
+}
+
+func (set *samples) add(s sample) {
+	for i := range set.n {
+		if set.items[i].digest == s.digest {
+			if s.seen {
+				set.items[i] = s
+			}
+			return
+		}
+	}
+	if set.n < len(set.items) {
+		set.items[set.n] = s
+		set.n++
+	}
+}
+
+// take moves the samples of other into set.
+func (set *samples) take(other *samples) {
+	for _, s := range other.items[:other.n] {
+		set.add(s)
+	}
+	*other = samples{}
+}
+
+func (set *samples) other(digest string) (sample, bool) {
+	for _, s := range set.items[:set.n] {
+		if s.digest != digest {
+			return s, true
+		}
+	}
+	return sample{}, false
+}
+
+// slot follows one reference of one workload.
+//
+// Its sets hold only contents whose period has ended. The live content is left out because its
+// watch may lag: it may have been replaced before the pods started.
+type slot struct {
+	reference
+	config           *config
+	configID, partID string
+
+	live    string // the digest of the live content
+	missing bool   // the live content lets no pod start
+	retired bool   // only an earlier template, whose pods may still run, has this reference
+
+	staying samples // what pods that will remain may have started with
+	leaving samples // the same for pods that the running rollout replaces
+	maybe   samples // in force since the rollout last moved; counts once it moves again
+}
+
+func (s *slot) refresh(d *digester) (changed bool) {
+	live, missing := "", s.config.live().blocks(s.reference)
+	if !s.unread {
+		live = d.digest(s, s.config.live())
+	}
+	changed = live != s.live || missing != s.missing
+	s.live, s.missing = live, missing
+	return changed
+}
+
+// sampleOf is what a pod that started during the period read, if one could start.
+func (s *slot) sampleOf(d *digester, p period) (sample, bool) {
+	switch {
+	case s.unread:
+		return sample{}, false
+	case p.lost:
+		return sample{digest: doubtful}, true
+	case p.content.blocks(s.reference):
+		return sample{}, false
+	}
+	return sample{digest: d.digest(s, p.content), content: p.content, seen: true}, true
+}
+
+// podsStarted notes that staying pods may have started during when.
+func (s *slot) podsStarted(d *digester, when span) {
+	for _, p := range s.config.past {
+		if !p.overlaps(when) {
+			continue
+		}
+		if ran, ok := s.sampleOf(d, p); ok {
+			s.staying.add(ran)
+		}
+	}
+}
+
+// periodEnded matches a content that has just been replaced with the times at which pods started.
+func (s *slot) periodEnded(d *digester, p period, r *rollout) {
+	ran, ok := s.sampleOf(d, p)
+	if !ok {
+		return
+	}
+	if r.cover != nil && p.overlaps(r.cover.earlier) {
+		s.leaving.add(ran)
+	}
+	// Pods that had to wait for a missing config start with the first content that comes.
+	pending := r.moving && p.to >= r.lastMove()
+	switch {
+	case r.startedDuring(p), pending && s.staying.n == 0:
+		s.staying.add(ran)
+	case pending:
+		s.maybe.add(ran)
+	}
+}
+
+// recall adds what a record says.
+func (s *slot) recall(r *record) {
+	entry, ok := r.entry(s)
+	if !ok || s.unread {
+		return
+	}
+	if entry.digest == s.live {
+		entry.content, entry.seen = s.config.live(), true
+	}
+	s.staying.add(entry)
+}

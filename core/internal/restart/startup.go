@@ -1,0 +1,164 @@
+package restart
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/utils/ptr"
+
+	"github.com/davit-operator/davit/core/internal/retry"
+	"github.com/davit-operator/davit/core/port"
+)
+
+const (
+	keySecretName = "davit-digest-key" //nolint:gosec // The name of a Secret, not its value.
+	keyField      = "key"
+	minKeyBytes   = 16
+)
+
+// startup is the chain of requests that comes before the watches: read or create the digest key,
+// then find out whether resource versions compare across kinds.
+type startup struct {
+	stage   stage
+	id      port.ID
+	probes  []port.Resource // still to list
+	version uint64          // of the last one
+	backoff retry.Backoff
+	pause   pause
+	paused  bool
+}
+
+type stage uint8
+
+const (
+	notStarted stage = iota
+	readingKey
+	creatingKey
+	probing
+	started
+)
+
+type digestKey []byte
+
+// Projected implements [port.View].
+func (digestKey) Projected() {}
+
+func projectKey(object runtime.Object) port.View {
+	if secret, ok := object.(*corev1.Secret); ok {
+		return digestKey(slices.Clone(secret.Data[keyField]))
+	}
+	return nil
+}
+
+func (m *Machine) keyRef() port.Ref {
+	return port.Ref{Resource: secrets(), Namespace: m.settings.Namespace, Name: keySecretName}
+}
+
+// startStage sends the request of the given stage.
+func (m *Machine) startStage(next stage) {
+	s := &m.startup
+	s.stage, s.paused = next, false
+	var request port.Request
+	switch next {
+	case readingKey:
+		request = port.Get{Call: m.box.Call(m.keyRef(), projectKey)}
+	case creatingKey:
+		request = port.Create{Call: m.box.Call(m.keyRef(), projectKey), Object: &corev1.Secret{
+			ObjectMeta: metav1.ObjectMeta{Namespace: m.settings.Namespace, Name: keySecretName},
+			Immutable:  ptr.To(true),
+			Data:       map[string][]byte{keyField: m.settings.NewKey[:]},
+		}}
+	case probing:
+		source := port.Ref{Resource: s.probes[0], Namespace: m.scopes()[0]}
+		request = port.List{Call: m.box.Call(source, nil), VersionOnly: true}
+	default:
+		m.startSources(false)
+		return
+	}
+	s.id = request.Header().ID
+	m.box.Add(request)
+}
+
+func (m *Machine) startupReply(now time.Time, reply port.Reply) {
+	switch in := reply.(type) {
+	case port.Answered:
+		m.keyAnswered(now, in)
+	case port.Listed:
+		m.probed(now, in)
+	}
+}
+
+func (m *Machine) keyAnswered(now time.Time, in port.Answered) {
+	key, _ := in.Object.View.(digestKey)
+	absent := m.startup.stage == readingKey && in.Failure != nil && in.Failure.Class == port.NotFound
+	switch {
+	case absent && m.settings.DryRun:
+		key = m.settings.NewKey[:]
+	case absent:
+		m.startStage(creatingKey)
+		return
+	case in.Failure != nil:
+		m.startupFailed(now, readingKey, in.Failure)
+		return
+	case len(key) < minKeyBytes:
+		m.startupFailed(now, readingKey, &port.Failure{Class: port.Refused, Message: fmt.Sprintf(
+			"%s has no %q of at least %d bytes; delete it, and davit makes a new one without restarting anything",
+			m.keyRef(), keyField, minKeyBytes)})
+		return
+	}
+	m.digester = newDigester(key)
+	m.startup.backoff.Reset()
+	m.startup.pause = pause{}
+	if !m.settings.CompareVersions {
+		m.startStage(started)
+		return
+	}
+	// Versions from one etcd never fall from one consistent list to the next. With two, the way
+	// from configs to workloads and back must fall somewhere, unless both counters happen to agree.
+	m.startup.probes = slices.Concat(configResources(), workloadResources(), configResources()[:1])
+	m.startStage(probing)
+}
+
+func (m *Machine) probed(now time.Time, in port.Listed) {
+	s := &m.startup
+	if in.Failure != nil {
+		m.startupFailed(now, probing, in.Failure)
+		return
+	}
+	version := number(in.Version)
+	rising := version >= max(s.version, 1)
+	s.version, s.probes, s.pause = version, s.probes[1:], pause{}
+	s.backoff.Reset()
+	switch {
+	case !rising:
+		m.distrustVersions("configs and workloads are not stored in one etcd")
+	case len(s.probes) > 0:
+		m.startStage(probing)
+		return
+	default:
+		m.order.comparable = true
+	}
+	m.startStage(started)
+}
+
+func (m *Machine) distrustVersions(why string) {
+	m.order.comparable = false
+	m.box.Notef(port.Warning, "VersionsNotComparable", port.Ref{},
+		"%s, so resource versions do not compare; a rollout by someone else will not count as a restart", why)
+}
+
+func (m *Machine) startupFailed(now time.Time, resumeAt stage, f *port.Failure) {
+	s := &m.startup
+	delay := s.backoff.Next(f)
+	s.stage, s.paused, s.pause = resumeAt, true, pause{until: now.Add(delay), problem: f.Message}
+	if f.Class != port.Conflict { // Another process has just made the key.
+		m.box.Notef(port.Error, "StartFailed", port.Ref{}, "%s; trying again in %s", f.Message, delay)
+	}
+}
+
+func (s *startup) problem() string { return cmp.Or(s.pause.problem, "starting") }

@@ -1,0 +1,122 @@
+package restart
+
+import (
+	"fmt"
+	"iter"
+	"slices"
+	"strings"
+)
+
+func (m *Machine) dueReason(w *workload) string {
+	if w.burst.deadline(&m.settings).Equal(w.burst.last.Add(m.settings.GracePeriod)) {
+		return fmt.Sprintf("its configs have been quiet for the grace period of %s", m.settings.GracePeriod)
+	}
+	return fmt.Sprintf("its configs have kept changing for the maximum delay of %s", m.settings.MaxDelay)
+}
+
+func caveatOf(w *workload) string {
+	if w.view.caveat == "" {
+		return ""
+	}
+	return "; " + w.view.caveat
+}
+
+// staleReason names each config that pods may have started with other content of, and the keys.
+func (m *Machine) staleReason(w *workload) string {
+	var reasons []string
+	for slots := range byConfig(w.slots, m.stale) {
+		var keys []string
+		verb := ""
+		for _, s := range slots {
+			ran, _ := s.staying.other(s.live)
+			keys = append(keys, m.differingKeys(s, ran)...)
+			if verb == "" || ran.digest != doubtful {
+				verb = verbFor(s, ran)
+			}
+		}
+		reasons = append(reasons, slots[0].configID+" "+verb+inKeys(keys))
+	}
+	return abridge(reasons, 5, "; ")
+}
+
+func verbFor(s *slot, ran sample) string {
+	switch {
+	case s.config.live() == nil:
+		return "was deleted"
+	case ran.digest == doubtful:
+		return "may differ from what its pods started with"
+	case s.staying.n > 1 && (s.staying.items[0].digest == s.live || s.staying.items[1].digest == s.live):
+		return "was changed and changed back while pods were starting"
+	case ran.seen && ran.content == nil:
+		return "was created"
+	}
+	return "changed"
+}
+
+func (m *Machine) differingKeys(s *slot, ran sample) []string {
+	switch {
+	case s.key != "":
+		return []string{s.key}
+	case ran.seen:
+		return changedKeys(s.reference, ran.content, s.config.live())
+	}
+	return m.digester.unhinted(s, ran.hints)
+}
+
+func (m *Machine) readsOf(w *workload) string {
+	var reads []string
+	for slots := range byConfig(w.slots, func(s *slot) bool { return !s.retired && !s.unread }) {
+		var keys []string
+		for _, s := range slots {
+			keys = append(keys, s.key)
+		}
+		if slices.Contains(keys, "") {
+			keys = nil
+		}
+		reads = append(reads, slots[0].configID+inKeys(keys))
+	}
+	if len(reads) == 0 {
+		return "no ConfigMap or Secret"
+	}
+	return abridge(reads, 10, ", ")
+}
+
+// byConfig yields the chosen slots in runs that share a config.
+func byConfig(slots []*slot, choose func(*slot) bool) iter.Seq[[]*slot] {
+	return func(yield func([]*slot) bool) {
+		var run []*slot
+		for _, s := range slots {
+			if !choose(s) {
+				continue
+			}
+			if len(run) > 0 && run[0].config != s.config {
+				if !yield(run) {
+					return
+				}
+				run = nil
+			}
+			run = append(run, s)
+		}
+		if len(run) > 0 {
+			yield(run)
+		}
+	}
+}
+
+func inKeys(keys []string) string {
+	slices.Sort(keys)
+	switch keys = slices.Compact(keys); len(keys) {
+	case 0:
+		return ""
+	case 1:
+		return " (key " + keys[0] + ")"
+	}
+	return " (keys " + abridge(keys, 10, ", ") + ")"
+}
+
+func abridge(items []string, most int, separator string) string {
+	if len(items) <= most {
+		return strings.Join(items, separator)
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(items[:most], separator), len(items)-most)
+}

@@ -1,0 +1,44 @@
+package port
+
+// Note records a decision and its reason, for logs and timelines. It never holds config values.
+type Note struct {
+	Level   Level
+	Reason  string // a constant in CamelCase, such as "Restarted"
+	Object  Ref    // zero if it concerns no single object
+	Message string
+}
+
+// Level says who should care about a [Note].
+type Level int
+
+// The levels, from least to most urgent.
+const (
+	Debug Level = iota
+	Info
+	Warning
+	Error
+)
+
+// Readiness says whether a machine can do its job. It is sent when that changes.
+// A machine is not ready until it has said so.
+type Readiness struct {
+	Problem string // empty when ready
+}
+
+// Metric declares a family of series. A machine keeps one value for each and points to it.
+type Metric struct {
+	Name, Help string
+	Labels     []string
+	Gauge      bool // otherwise a counter
+}
+
+// Measure adds to one series, creating it if need be.
+type Measure struct {
+	Metric *Metric
+	Labels []string // one value for each of Metric.Labels
+	Add    float64
+}
+
+func (Note) effect()      {}
+func (Readiness) effect() {}
+func (Measure) effect()   {}
