@@ -1,0 +1,101 @@
+package scenario
+
+import (
+	"cmp"
+	"slices"
+
+	apiextensions "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+
+	"github.com/davit-operator/davit/sim/internal/kinds"
+	"github.com/davit-operator/davit/sim/internal/tree"
+)
+
+// defineKinds adds the kinds of all the scenario's CRDs to the catalog, so that a name may come
+// before its CRD. It reports whether every path and CRD could be read.
+func (d *decoder) defineKinds(top record) bool {
+	var written []tree.Entry
+	for _, e := range top {
+		if e.Key == "given" {
+			written = append(items(e), written...)
+		}
+		if e.Key != "steps" {
+			continue
+		}
+		for _, step := range e.Value.Items {
+			if apply := folded(step, "apply"); apply != nil {
+				written = append(written, items(tree.Entry{Key: "apply", Line: apply.Line, Value: apply})...)
+			}
+		}
+	}
+	before := d.mistakes
+	for _, item := range written {
+		d.part(func() {
+			for _, s := range d.sources(item) {
+				if _, read := d.applied[s.node]; !read && s.node.Get("kind").Str() == kinds.CRD.Name {
+					d.part(func() { d.define(s) })
+				}
+			}
+		})
+	}
+	d.objects = 0 // The same manifests are counted when they are decoded.
+	return d.mistakes == before
+}
+
+func (d *decoder) define(s source) {
+	m := d.manifest(s)
+	if d.failed || m.Key.Kind != kinds.CRD {
+		return
+	}
+	var crd apiextensions.CustomResourceDefinition
+	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(m.Content, &crd); err != nil {
+		d.failAt(s.pos(), "%s is not a valid CRD: %v; correct its schema", m.Key, err)
+		return
+	}
+	spec := crd.Spec
+	kind := kinds.Kind{
+		Group: spec.Group, Name: spec.Names.Kind, Plural: spec.Names.Plural, Short: spec.Names.ShortNames,
+		Namespaced: spec.Scope == apiextensions.NamespaceScoped,
+	}
+	var served []string
+	for _, version := range spec.Versions {
+		if !version.Served {
+			continue
+		}
+		served = append(served, version.Name)
+		if version.Storage || kind.Version == "" { // An unserved storage version has no URL.
+			kind.Version, kind.Status = version.Name, version.Subresources != nil && version.Subresources.Status != nil
+		}
+	}
+	for _, need := range [][2]string{
+		{kind.Group, "spec.group"}, {kind.Name, "spec.names.kind"}, {kind.Plural, "spec.names.plural"},
+		{string(spec.Scope), "spec.scope"}, {kind.Version, `version with "served: true"`},
+	} {
+		if need[0] == "" {
+			d.failAt(s.pos(), "%s has no %s; add one", m.Key, need[1])
+			return
+		}
+	}
+	d.crds[d.catalog.Define(kind, spec.Names.Singular, served)] = s.node
+}
+
+// declaredType is the type that a kind's CRD gives the field at path, or empty.
+func (d *decoder) declaredType(kind *kinds.Kind, version string, path []segment) string {
+	versions := d.crds[kind].Get("spec", "versions")
+	if versions == nil {
+		return ""
+	}
+	i := slices.IndexFunc(versions.Items, func(v *tree.Node) bool { return v.Get("name").Str() == version })
+	if i < 0 {
+		return ""
+	}
+	schema := versions.Items[i].Get("schema", "openAPIV3Schema")
+	for _, s := range path {
+		if s.item {
+			schema = schema.Get("items")
+		} else {
+			schema = cmp.Or(schema.Get("properties", s.key), schema.Get("additionalProperties"))
+		}
+	}
+	return schema.Get("type").Str()
+}

@@ -1,0 +1,170 @@
+package scenario
+
+import (
+	"strings"
+
+	"github.com/itchyny/gojq"
+
+	"github.com/davit-operator/davit/sim/internal/kinds"
+	"github.com/davit-operator/davit/sim/internal/tree"
+)
+
+// checks reads a mapping of expectations, or a list of such mappings.
+func (d *decoder) checks(parent tree.Entry) []Check {
+	empty := func(line int) {
+		d.fail(line, "%q checks nothing; add one of: %s", parent.Key, strings.Join(expectKeys.names(), ", "))
+	}
+	groups := items(parent)
+	if len(groups) == 0 {
+		empty(parent.Line)
+	}
+	var checks []Check
+	for _, group := range groups {
+		r := d.record(group, expectKeys)
+		if len(r) == 0 {
+			empty(group.Line)
+		}
+		for _, e := range r {
+			d.part(func() {
+				found := d.checksOf(e)
+				if len(found) == 0 {
+					d.fail(e.Line, "%q is empty, so it checks nothing; fill it in or remove it", e.Key)
+				}
+				checks = append(checks, found...)
+			})
+		}
+	}
+	return checks
+}
+
+func (d *decoder) checksOf(e tree.Entry) []Check {
+	switch e.Key {
+	case "objects":
+		return d.matches(e)
+	case "absent":
+		return d.each(items(e), func(item tree.Entry) Claim { return Absent{Object: d.object(item)} })
+	case "restarts":
+		return d.counts(e, func(key kinds.Key, count Count) Claim { return Restarts{Workload: key, Count: count} })
+	case "rollouts":
+		return d.counts(e, func(key kinds.Key, count Count) Claim { return Rollouts{Workload: key, Count: count} })
+	case "writes":
+		return []Check{{Pos: d.pos(e.Line), Claim: Writes{Count: d.count(e)}}}
+	case "current":
+		return d.each(items(e), func(item tree.Entry) Claim { return Current{Workload: d.workload(item)} })
+	case "events":
+		return d.each(items(e), d.event)
+	case "metrics":
+		return d.each(d.entries(e, `a mapping such as {'name{label="x"}': 1}`), d.metric)
+	case "jq":
+		return d.each(items(e), d.query)
+	}
+	panic("scenario: no decoder for the expectation " + e.Key)
+}
+
+func (d *decoder) each(entries []tree.Entry, claim func(tree.Entry) Claim) []Check {
+	var checks []Check
+	for _, e := range entries {
+		d.part(func() { checks = append(checks, Check{Pos: d.pos(e.Line), Claim: claim(e)}) })
+	}
+	return checks
+}
+
+func (d *decoder) entries(e tree.Entry, want string) []tree.Entry {
+	if e.Value.Kind != tree.Map && e.Value.Kind != tree.Null {
+		d.wrongType(e, want)
+	}
+	return e.Value.Entries
+}
+
+func (d *decoder) counts(parent tree.Entry, claim func(kinds.Key, Count) Claim) []Check {
+	return d.each(d.entries(parent, "a mapping such as {deployment/web: 1}"), func(e tree.Entry) Claim {
+		name := tree.Entry{Key: parent.Key, Line: e.Line, Value: &tree.Node{Kind: tree.String, Text: e.Key}}
+		return claim(d.workload(name), d.count(e))
+	})
+}
+
+func (d *decoder) count(parent tree.Entry) Count {
+	if parent.Value.Kind != tree.Map {
+		n := d.whole(parent, 0)
+		return Count{Min: n, Max: n}
+	}
+	count := Count{Max: Unbounded}
+	for _, e := range d.record(parent, countKeys) {
+		if e.Key == "min" {
+			count.Min = d.whole(e, 0)
+		} else {
+			count.Max = d.whole(e, 0)
+		}
+	}
+	d.checkRange(parent, count == Count{Max: Unbounded}, count.Min > count.Max)
+	return count
+}
+
+func (d *decoder) checkRange(e tree.Entry, open, reversed bool) {
+	if open {
+		d.fail(e.Line, `the range of %q allows any value, so it checks nothing; set "min" or "max"`, e.Key)
+	}
+	if reversed {
+		d.fail(e.Line, `the range of %q has "min" above "max"; swap them`, e.Key)
+	}
+}
+
+func (d *decoder) event(item tree.Entry) Claim {
+	event := Emitted{Count: Count{Min: 1, Max: Unbounded}}
+	r := d.record(item, eventKeys)
+	if len(r) == 0 {
+		d.fail(item.Line, "the event checks nothing; add one of: %s", strings.Join(eventKeys.names(), ", "))
+	}
+	for _, e := range r {
+		switch e.Key {
+		case "object":
+			event.Object = d.createdObject(e)
+		case "reason":
+			event.Reason = d.text(e)
+		case "message":
+			event.Message = d.text(e)
+		case "count":
+			event.Count = d.count(e)
+		}
+	}
+	return event
+}
+
+func (d *decoder) query(item tree.Entry) Claim {
+	var q Query
+	for _, e := range d.record(item, queryKeys) {
+		switch e.Key {
+		case "object":
+			q.Object = d.object(e)
+		case "query":
+			q.Text = d.text(e)
+			q.Code = d.compile(q.Text, e.Line)
+		case "equals":
+			w := walker{decoder: d, file: d.file, purpose: expecting, secret: true}
+			q.Equals = w.entry(e, nil)
+		}
+	}
+	return q
+}
+
+func (d *decoder) compile(text string, line int) *gojq.Code {
+	if strings.TrimSpace(text) == "" {
+		d.fail(line, `"query" is empty; write a jq program, such as ".spec.replicas"`)
+	}
+	if code := d.queries[text]; code != nil || d.failed {
+		return code
+	}
+	if len(text) > MaxQueryBytes {
+		d.fail(line, "the jq query is longer than %d bytes; split it into several checks", MaxQueryBytes)
+		return nil
+	}
+	parsed, err := gojq.Parse(text)
+	if err != nil {
+		d.fail(line, "the jq query does not parse: %v; check its syntax", err)
+		return nil
+	}
+	if d.queries[text], err = gojq.Compile(parsed); err != nil {
+		d.fail(line, "the jq query does not compile: %v; use only jq's built-in functions, on the object alone", err)
+	}
+	return d.queries[text]
+}

@@ -1,0 +1,155 @@
+package scenario
+
+import "slices"
+
+// table lists the keys of one kind of mapping, for the decoder and the JSON Schema alike.
+type table struct {
+	what     string // for messages: "a step"
+	keys     []key
+	required []string
+	later    []string // in the format, but not in this version of davit
+	anchors  bool     // keys that start with "x-" or "." are ignored
+}
+
+type key struct {
+	name  string
+	shape shape
+	doc   string
+}
+
+func (t *table) names() []string {
+	names := make([]string, len(t.keys))
+	for i, k := range t.keys {
+		names[i] = k.name
+	}
+	return names
+}
+
+// The words of each enumeration.
+var (
+	backends    = []Backend{Auto, Memory, Envtest}
+	commands    = []Command{Crash, Stop, Start}
+	readVerbs   = []string{"get", "list", "watch"}
+	verbs       = slices.Concat(readVerbs, []string{"create", "update", "patch", "delete"})
+	faultErrors = []FaultError{Conflict, Unavailable, Throttled, Forbidden, LostResponse, CrashBefore, CrashAfter, LandsAfterCrash}
+)
+
+var scenarioKeys = &table{
+	what: "a scenario",
+	keys: []key{
+		{"apiVersion", enum([]string{APIVersion}), "The version of the format."},
+		{"kind", enum([]string{scenarioKind}), "Marks the document as a scenario."},
+		{"name", textShape, "Shown in results and matched by --run. Defaults to the file's name."},
+		{"description", textShape, "For readers; davit ignores it."},
+		{"start", typed("string"), "Where the clock starts. Defaults to 2030-01-01T00:00:00Z."},
+		{"seed", wholeShape(0), "Seeds every random choice."},
+		{"backend", enum(backends), "The cluster to run on."},
+		{"operator", nullable(ref("flags")), "Flags of `davit run`, without the dashes."},
+		{"given", nullable(manifestsShape), "Manifests, files and folders that are there before the operator starts."},
+		{"always", nullable(oneOrMany(ref("expectation"))), "Expectations that are checked after every event."},
+		{"steps", listOf(ref("step")), "What happens, in order."},
+	},
+	required: []string{"apiVersion", "kind", "steps"},
+	later:    []string{"compat", "replicas", "env", "stubs"},
+	anchors:  true,
+}
+
+var actionKeys = []key{
+	{"apply", manifestsShape, "Creates or updates objects in order, like `kubectl apply`."},
+	{"patch", ref("fields"), "Changes fields of an object, like `kubectl patch`."},
+	{"delete", oneOrMany(ref("name")), "Deletes objects, honouring finalizers and owners."},
+	{"undo", ref("name"), "Takes a workload back a revision, like `kubectl rollout undo`."},
+	{"wait", ref("duration"), "Moves the clock, running all that falls due."},
+	{"settle", ref("duration"), "Moves the clock until the operator is idle, by this much at most."},
+	{"operator", either(enum(commands), ref("flags")), "Crashes, stops or starts the operator, or restarts it with these flags."},
+	{"fault", faultKeys.shape(), "Delays or fails the operator's next matching requests."},
+	{"watch", watchKeys.shape(), "Disturbs the operator's watches of one kind."},
+	{"pods", podsKeys.shape(), "Sets how a workload's pods behave from now on."},
+	{"expect", oneOrMany(ref("expectation")), "Checks the cluster at this instant."},
+}
+
+var stepKeys = &table{
+	what: "a step",
+	keys: slices.Concat(actionKeys, []key{
+		{"name", textShape, "Shown in timelines and failures."},
+		{"rejected", textShape, "Demands that the cluster refuse the write with this text."},
+	}),
+	later: []string{"hook"},
+}
+
+var faultKeys = &table{
+	what: `"fault"`,
+	keys: []key{
+		{"verb", enum(verbs), "The requests to hit. Defaults to any."},
+		{"resource", typed("string"), "The kind whose requests to hit. Defaults to any."},
+		{"object", ref("name"), "The one object whose requests to hit."},
+		{"error", enum(faultErrors), "How the requests fail."},
+		{"delay", ref("duration"), "How long the requests take."},
+		{"skip", wholeShape(0), "How many matching requests to let through first."},
+		{"times", wholeShape(1), "How many requests to hit. Defaults to 1."},
+		{"for", ref("duration"), "How long to hit every matching request, in place of `times`."},
+	},
+}
+
+var watchKeys = &table{
+	what: `"watch"`,
+	keys: []key{
+		{"resource", typed("string"), "The kind whose watches to disturb."},
+		{"lag", ref("duration"), "How late its events arrive from now on."},
+		{"expire", typed("boolean"), "Ends the watch, which forces a new list."},
+	},
+	required: []string{"resource"},
+}
+
+var podsKeys = &table{
+	what: `"pods"`,
+	keys: []key{
+		{"object", ref("name"), "The workload."},
+		{"ready", typed("boolean"), "Whether its pods become ready."},
+		{"startup", ref("duration"), "How long a pod takes to become ready."},
+	},
+	required: []string{"object"},
+	later:    []string{"exec"},
+}
+
+var expectKeys = &table{
+	what: "an expectation",
+	keys: []key{
+		{"objects", oneOrMany(either(ref("fields"), ref("manifest"), typed("string"))), "Each is a subset of the live object."},
+		{"absent", oneOrMany(ref("name")), "None of these objects exists."},
+		{"restarts", mapOf(ref("count")), "How often the operator has rolled each workload since the scenario began."},
+		{"rollouts", mapOf(ref("count")), "How often each workload has rolled, whoever caused it."},
+		{"writes", ref("count"), "The operator's writes since the previous `expect`, Events and Leases aside."},
+		{"current", oneOrMany(ref("name")), "Every pod of each workload started with the config content that exists now."},
+		{"events", oneOrMany(eventKeys.shape()), "Each of these Events was emitted."},
+		{"metrics", mapOf(either(typed("number"), rangeKeys(typed("number")).shape())), `The value of each series, written name{label="x"}.`},
+		{"jq", oneOrMany(queryKeys.shape()), "Each query's result equals the value."},
+	},
+	later: []string{"hookRuns", "contexts"},
+}
+
+var eventKeys = &table{
+	what: "an event",
+	keys: []key{
+		{"object", ref("name"), "The object that the Event is about."},
+		{"reason", textShape, "Its reason."},
+		{"message", textShape, "A part of its message."},
+		{"count", ref("count"), "How often it was emitted. Defaults to once or more."},
+	},
+}
+
+var queryKeys = &table{
+	what: "a jq check",
+	keys: []key{
+		{"object", ref("name"), "The query's input."},
+		{"query", textShape, "A jq program."},
+		{"equals", shape{}, "Its result. Several results are compared as a list."},
+	},
+	required: []string{"object", "query", "equals"},
+}
+
+func rangeKeys(bound shape) *table {
+	return &table{what: "a range", keys: []key{{"min", bound, "The least allowed."}, {"max", bound, "The most allowed."}}}
+}
+
+var countKeys = rangeKeys(wholeShape(0))
