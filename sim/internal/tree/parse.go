@@ -25,15 +25,19 @@ func parse(data []byte, maxNodes int) ([]*Node, error) {
 		line := lineOf(text, func(r rune, size int) bool { return r == utf8.RuneError && size == 1 })
 		return nil, errorf(line, "the text is not UTF-8; save the file as UTF-8")
 	}
+	limits := budget{maxNodes: maxNodes}
+	if err := estimate(text, limits); err != nil {
+		return nil, err
+	}
 	if !opensJSON.Match(text) {
-		return parseYAML(text, budget{maxNodes: maxNodes})
+		return parseYAML(text, limits)
 	}
 	// YAML's flow style opens as JSON does, but neither language holds all of the other.
-	docs, syntax, jsonErr := parseJSON(text, budget{maxNodes: maxNodes})
+	docs, syntax, jsonErr := parseJSON(text, limits)
 	if !syntax {
 		return docs, jsonErr
 	}
-	docs, err := parseYAML(text, budget{maxNodes: maxNodes})
+	docs, err := parseYAML(text, limits)
 	if err != nil && surelyJSON.Match(text) && !bytes.Contains(text, []byte("\n---")) {
 		return nil, jsonErr
 	}

@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+
+	"go.yaml.in/yaml/v3"
 )
 
 const templateFix = `render a template first, as with "helm template", or put the value in quotes`
@@ -31,14 +33,7 @@ var syntaxFixes = []struct{ problem, fix string }{
 
 // explain turns an error of the YAML library into one with a line and a fix.
 func explain(err error, text []byte) error {
-	line, problem := 1, err.Error()
-	if match := yamlProblem.FindStringSubmatch(problem); match != nil {
-		problem = match[2]
-		if match[1] != "" {
-			line, _ = strconv.Atoi(match[1])
-			line += lineCorrection(problem)
-		}
-	}
+	line, problem := split(err)
 	if match := unknownAnchor.FindStringSubmatch(problem); match != nil {
 		return errorf(aliasLine(text, match[1]), `an alias has no anchor before it; define the anchor, or quote a value that starts with "*"`)
 	}
@@ -48,9 +43,38 @@ func explain(err error, text []byte) error {
 	case strings.Contains(problem, "control characters"):
 		line = lineOf(text, func(r rune, _ int) bool { return unicode.IsControl(r) && !strings.ContainsRune("\t\r\n\u0085", r) })
 		return errorf(line, "the text holds a control character; remove it, or escape it in double quotes")
+	case strings.Contains(problem, "expected key"), strings.Contains(problem, "expected '-'"), strings.Contains(problem, "tab character"):
+		line = pinpoint(text, line, problem)
 	}
 	line = min(line, 1+bytes.Count(bytes.TrimRight(text, "\r\n"), []byte("\n")))
 	return errorf(line, "not valid YAML: %s; %s", problem, fixFor(problem, text))
+}
+
+func split(err error) (line int, problem string) {
+	match := yamlProblem.FindStringSubmatch(err.Error())
+	switch {
+	case match == nil:
+		return 1, err.Error()
+	case match[1] == "":
+		return 1, match[2]
+	}
+	line, _ = strconv.Atoi(match[1])
+	return line + lineCorrection(match[2]), match[2]
+}
+
+// pinpoint finds the line of a wrong indentation. The library gives the line where the block around
+// it starts, unless that is the first line, so this parses again from there.
+func pinpoint(text []byte, start int, problem string) int {
+	for range start - 1 {
+		_, text, _ = bytes.Cut(text, []byte("\n"))
+	}
+	text = bytes.ReplaceAll(text, []byte("*"), []byte("x")) // The anchors of aliases may be cut off.
+	if err := yaml.Unmarshal(text, &yaml.Node{}); err != nil {
+		if line, again := split(err); again == problem {
+			return start + line - 1
+		}
+	}
+	return start
 }
 
 // lineCorrection makes up for the library, whose parser counts lines from 0 and its scanner from 1.
@@ -74,7 +98,7 @@ func fixFor(problem string, text []byte) string {
 			return known.fix
 		}
 	}
-	return "check the indentation and quotes from this line on"
+	return "check the indentation and quotes here"
 }
 
 func aliasLine(text []byte, name string) int {

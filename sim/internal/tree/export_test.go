@@ -1,0 +1,4 @@
+package tree
+
+// ParseUpTo is Parse with a lower limit on nodes.
+var ParseUpTo = parse
