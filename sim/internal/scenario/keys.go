@@ -46,7 +46,7 @@ var scenarioKeys = &table{
 		{"backend", enum(backends), "The cluster to run on."},
 		{"operator", nullable(ref("flags")), "Flags of `davit run`, without the dashes."},
 		{"given", nullable(manifestsShape), "Manifests, files and folders that are there before the operator starts."},
-		{"always", nullable(oneOrMany(ref("expectation"))), "Expectations that are checked after every event."},
+		{"always", oneOrMany(ref("expectation")), "Expectations that are checked after every event."},
 		{"steps", listOf(ref("step")), "What happens, in order."},
 	},
 	required: []string{"apiVersion", "kind", "steps"},

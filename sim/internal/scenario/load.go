@@ -53,10 +53,11 @@ type loader struct {
 	reported  map[string]bool
 	mistakes  int                    // in the current file, repeats of reported ones included
 	paths     map[string]*pathResult // manifests, which many scenarios may name
+	read      func(path string) *pathResult
 }
 
 func newLoader() *loader {
-	return &loader{reported: map[string]bool{}, paths: map[string]*pathResult{}}
+	return &loader{reported: map[string]bool{}, paths: map[string]*pathResult{}, read: readManifests}
 }
 
 func (l *loader) result() ([]*Scenario, error) {

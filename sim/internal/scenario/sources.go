@@ -52,7 +52,7 @@ func (d *decoder) sourcesAt(item tree.Entry) []source {
 		path = filepath.Join(filepath.Dir(d.file), path)
 	}
 	if d.paths[path] == nil {
-		d.paths[path] = readManifests(path)
+		d.paths[path] = d.read(path)
 	}
 	result := d.paths[path]
 	if result.problem != "" {
@@ -119,12 +119,13 @@ func unpack(found []source, file string, n *tree.Node) []source {
 	case itemKind != "" && n.Get("metadata", "name") != nil: // a custom kind such as AllowList
 		return append(found, source{file, n})
 	}
+	version := n.Get("apiVersion")
 	for _, item := range list.Items {
 		// The API server leaves kind and apiVersion out of a typed list's items.
 		if itemKind != "" && item.Kind == tree.Map && item.Get("kind") == nil {
 			item = item.With("kind", &tree.Node{Kind: tree.String, Line: item.Line, Text: itemKind})
 		}
-		if version := n.Get("apiVersion"); itemKind != "" && item.Kind == tree.Map && version != nil && item.Get("apiVersion") == nil {
+		if itemKind != "" && item.Kind == tree.Map && version != nil && item.Get("apiVersion") == nil {
 			item = item.With("apiVersion", version)
 		}
 		found = unpack(found, file, item)

@@ -1,0 +1,150 @@
+package scenario
+
+import (
+	"bytes"
+	"fmt"
+	"maps"
+	"regexp"
+	"strconv"
+	"time"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/davit-operator/davit/sim/internal/kinds"
+)
+
+// Encode writes a scenario as YAML that needs no other file, with defaults left out.
+// For a scenario that [Parse] could have returned, Parse gives it back but for its positions.
+func Encode(s *Scenario) []byte {
+	var p pairs
+	p.addText("apiVersion", APIVersion)
+	p.addText("kind", scenarioKind)
+	p.addText("name", s.Name)
+	p.addIf(!s.Start.IsZero() && !s.Start.Equal(DefaultStart()), "start", bareNode(s.Start.UTC().Format(time.RFC3339Nano)))
+	p.addIf(s.Seed != 0, "seed", bareNode(strconv.FormatUint(s.Seed, 10)))
+	p.addText("backend", string(s.Backend))
+	p.addIf(len(s.Flags) > 0, "operator", flagsNode(s.Flags))
+	p.addIf(len(s.Given) > 0, "given", blockList(nodesOf(s.Given, manifestNode)))
+	p.addIf(len(s.Always) > 0, "always", checksNode(s.Always))
+	p.add("steps", blockList(nodesOf(s.Steps, stepNode)))
+
+	var out bytes.Buffer
+	encoder := yaml.NewEncoder(&out)
+	encoder.SetIndent(2)
+	if err := encoder.Encode(p.block()); err != nil {
+		panic(fmt.Errorf("scenario: encoding %q: %w", s.Name, err))
+	}
+	return out.Bytes()
+}
+
+// bareFlag matches values that need no quotes, since a flag takes a scalar's text whatever its type.
+var bareFlag = regexp.MustCompile(`^(true|false|[0-9]+)$`)
+
+func flagsNode(flags Flags) *yaml.Node {
+	var p pairs
+	for _, flag := range flags {
+		if bareFlag.MatchString(flag.Value) {
+			p.add(flag.Name, bareNode(flag.Value))
+		} else {
+			p.add(flag.Name, textNode(flag.Value))
+		}
+	}
+	return p.node()
+}
+
+func manifestNode(m Manifest) *yaml.Node {
+	content := m.Content
+	if metadata, _ := content["metadata"].(Fields); metadata["namespace"] == kinds.DefaultNamespace {
+		content, metadata = maps.Clone(content), maps.Clone(metadata)
+		delete(metadata, "namespace")
+		content["metadata"] = metadata
+	}
+	return valueNode(content)
+}
+
+func keyText(key kinds.Key) string {
+	name := key.Kind.Spelling() + "/" + key.Name
+	if key.Namespace == "" || key.Namespace == kinds.DefaultNamespace {
+		return name
+	}
+	return key.Namespace + "/" + name
+}
+
+func keyNode(key kinds.Key) *yaml.Node               { return textNode(keyText(key)) }
+func durationNode(duration time.Duration) *yaml.Node { return bareNode(formatDuration(duration)) }
+
+func namedFieldsNode(key kinds.Key, fields Fields) *yaml.Node {
+	var p pairs
+	p.add("object", keyNode(key))
+	p.addFields(fields)
+	return p.node()
+}
+
+func stepNode(step Step) *yaml.Node {
+	var p pairs
+	p.addText("name", step.Name)
+	p.add(actionNode(step.Action))
+	p.addText("rejected", step.Rejected)
+	return p.block()
+}
+
+func actionNode(action Action) (string, *yaml.Node) {
+	var p pairs
+	switch a := action.(type) {
+	case Apply:
+		return "apply", oneOrList(nodesOf(a.Objects, manifestNode))
+	case Patch:
+		return "patch", namedFieldsNode(a.Object, a.Fields)
+	case Delete:
+		return "delete", oneOrList(nodesOf(a.Objects, keyNode))
+	case Undo:
+		return "undo", keyNode(a.Workload)
+	case Wait:
+		return "wait", durationNode(a.Duration)
+	case Settle:
+		return "settle", durationNode(a.Limit)
+	case Operator:
+		if a.Do == Reconfigure {
+			return "operator", flagsNode(a.Flags)
+		}
+		return "operator", textNode(string(a.Do))
+	case Fault:
+		return "fault", faultNode(a)
+	case Watch:
+		p.addText("resource", a.Resource.Spelling())
+		if a.Lag != nil {
+			p.add("lag", durationNode(*a.Lag))
+		}
+		p.addIf(a.Expire, "expire", boolNode(true))
+		return "watch", p.node()
+	case Pods:
+		p.add("object", keyNode(a.Workload))
+		if a.Ready != nil {
+			p.add("ready", boolNode(*a.Ready))
+		}
+		if a.Startup != nil {
+			p.add("startup", durationNode(*a.Startup))
+		}
+		return "pods", p.node()
+	case Expect:
+		return "expect", checksNode(a.Checks)
+	}
+	panic(fmt.Sprintf("scenario: no encoder for %T", action))
+}
+
+func faultNode(f Fault) *yaml.Node {
+	var p pairs
+	p.addText("verb", f.Verb)
+	if f.Resource != nil {
+		p.addText("resource", f.Resource.Spelling())
+	}
+	if f.Object.Kind != nil {
+		p.add("object", keyNode(f.Object))
+	}
+	p.addText("error", string(f.Error))
+	p.addIf(f.Delay != 0, "delay", durationNode(f.Delay))
+	p.addIf(f.Skip != 0, "skip", intNode(f.Skip))
+	p.addIf(f.Times > 1 && f.For == 0, "times", intNode(f.Times))
+	p.addIf(f.For != 0, "for", durationNode(f.For))
+	return p.node()
+}
