@@ -92,9 +92,10 @@ var hugeExponent = regexp.MustCompile(`[eE][+-]?\d{4}`)
 func (w *walker) quantity(n *tree.Node, line int) any {
 	const longest = 100
 	text := n.Str()
-	if n.Kind == tree.Int {
+	switch n.Kind {
+	case tree.Int:
 		text = strconv.FormatInt(n.Int, 10)
-	} else if n.Kind == tree.Float {
+	case tree.Float:
 		text = strconv.FormatFloat(n.Float, 'f', -1, 64)
 	}
 	if len(text) <= longest && !hugeExponent.MatchString(text) {
