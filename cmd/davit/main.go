@@ -39,7 +39,7 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
-	root.AddCommand(runCommand())
+	root.AddCommand(runCommand(), testCommand(), schemaCommand())
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see `%s --help`", withUnitHint(err), cmd.CommandPath())
 	})
@@ -51,7 +51,7 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		return int(status)
 	}
 	if err != nil {
-		_, _ = fmt.Fprintln(stderr, "davit:", err)
+		_, _ = fmt.Fprintln(stderr, err)
 		return exitBadInput
 	}
 	return exitOK

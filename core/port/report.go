@@ -1,11 +1,14 @@
 package port
 
+import "time"
+
 // Note records a decision and its reason, for logs and timelines. It never holds config values.
 type Note struct {
 	Level   Level
 	Reason  string // a constant in CamelCase, such as "Restarted"
 	Object  Ref    // zero if it concerns no single object
 	Message string
+	Until   time.Time // the end of a wait that the decision begins, or zero
 }
 
 // Level says who should care about a [Note].

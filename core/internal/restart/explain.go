@@ -47,9 +47,12 @@ type edit struct {
 
 // decide notes and counts a decision.
 func (m *Machine) decide(level port.Level, reason string, w *workload, message string) port.Note {
-	note := port.Note{Level: level, Reason: reason, Object: w.ref, Message: message}
+	return m.note(port.Note{Level: level, Reason: reason, Object: w.ref, Message: message})
+}
+
+func (m *Machine) note(note port.Note) port.Note {
 	m.box.Add(note)
-	m.box.Measure(m.metrics.decisions, 1, reason)
+	m.box.Measure(m.metrics.decisions, 1, note.Reason)
 	return note
 }
 
@@ -116,7 +119,9 @@ func (m *Machine) explainWaiting(now time.Time, w *workload, was state, why caus
 		if why.reverted {
 			reason = "a rollout was reverted half way, and " + reason
 		}
-		m.decide(port.Info, reasonStale, w, fmt.Sprintf("%s; restart in %s", reason, max(0, w.burst.deadline(&m.settings).Sub(now))))
+		until := w.burst.deadline(&m.settings)
+		m.note(port.Note{Level: port.Info, Reason: reasonStale, Object: w.ref, Until: until,
+			Message: fmt.Sprintf("%s; restart in %s", reason, max(0, until.Sub(now)).Round(time.Millisecond))})
 	case why.rolled && m.order.comparable:
 		m.decide(port.Info, reasonNotCovered, w, "its new template may leave stale pods, since an earlier rollout "+
 			"was still running or the watch had a gap; the restart stays due")

@@ -181,13 +181,15 @@ func (m *Machine) podsMoved(w *workload, when span, reverted bool) {
 func (m *Machine) readStatus(w *workload) {
 	covering := w.rollout.cover != nil
 	w.rollout.read(w.view.progress)
+	if w.rollout.drained(w.view.progress) {
+		m.dropRetired(w)
+	}
 	if w.rollout.phase != finished {
 		return
 	}
 	if covering {
 		w.reverts = 0
 	}
-	m.dropRetired(w)
 	for _, s := range w.slots {
 		s.leaving = samples{}
 	}

@@ -4,6 +4,8 @@ import "strconv"
 
 // position orders changes across kinds. It is a resource version where versions compare,
 // and otherwise a count of arrivals, which can raise doubt but proves nothing.
+// Changes have even positions, so there is always room for an unseen one between two of them,
+// and no decision depends on whether two versions happen to be adjacent.
 type position uint64
 
 // span is a range of positions, both ends included.
@@ -31,10 +33,10 @@ func number(version string) uint64 {
 
 func (o *order) of(version string) position {
 	if !o.comparable {
-		o.highest++
+		o.highest += 2
 		return o.highest
 	}
-	p := position(number(version))
+	p := 2 * position(number(version))
 	o.highest = max(o.highest, p)
 	return p
 }

@@ -72,9 +72,12 @@ func (r *rollout) revert() {
 	r.cover, r.starts = nil, slices.Insert(r.starts, 0, r.cover.earlier)
 }
 
+// drained reports whether a status shows that no pod of an earlier template is left.
+func (r *rollout) drained(p progress) bool { return p.observed >= r.generation && p.updated == p.total }
+
 // read takes a status, and ends the rollout if the status says so.
 func (r *rollout) read(p progress) {
-	updated := p.observed >= r.generation && p.updated == p.total
+	updated := r.drained(p)
 	r.moving = !updated || p.updated < p.desired || p.available < p.desired
 	if !r.moving || updated && r.phase == unknown {
 		r.phase, r.cover = finished, nil

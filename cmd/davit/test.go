@@ -1,0 +1,60 @@
+package main
+
+import (
+	"github.com/go-logr/logr"
+	"github.com/spf13/cobra"
+	"k8s.io/klog/v2"
+
+	"github.com/davit-operator/davit/sim"
+)
+
+func testCommand() *cobra.Command {
+	var o sim.Options
+	cmd := &cobra.Command{
+		Use:   "test PATH...",
+		Short: "Replay scenario files on a fake clock",
+		Long: `Replay scenario files on a fake clock, with the code that "davit run" runs. A folder is
+searched recursively. No scenario reaches a cluster of yours.
+
+Exit status: 0 if all pass, 1 if an expectation or invariant fails, 2 if the input or set-up is wrong.`,
+		Example: `  davit test scenarios/
+  davit test -v --run burst scenarios/
+  davit test --backend envtest --junit report.xml scenarios/`,
+		RunE: func(cmd *cobra.Command, paths []string) error {
+			klog.SetLogger(logr.Discard())
+			o.Paths, o.Out, o.Progress = paths, cmd.OutOrStdout(), cmd.ErrOrStderr()
+			return statusOf(sim.Run(cmd.Context(), o))
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&o.Backend, "backend", "auto", "memory, envtest (a real API server), or auto: memory where it will do")
+	flags.StringVar(&o.Match, "run", "", "run only the scenarios whose name matches this regular expression")
+	flags.BoolVarP(&o.Verbose, "verbose", "v", false, "print every timeline, whole")
+	flags.StringVar(&o.JUnit, "junit", "", "write a JUnit XML report to this `file`")
+	return cmd
+}
+
+func statusOf(summary sim.Summary, err error) error {
+	switch {
+	case err != nil:
+		return err
+	case summary.Broken > 0:
+		return exitStatus(exitBadInput)
+	case summary.Failed > 0:
+		return exitStatus(exitFailed)
+	}
+	return nil
+}
+
+func schemaCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "schema",
+		Short:   "Print the JSON Schema of scenario files, for editors",
+		Example: "  davit schema > scenario.schema.json",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			_, err := cmd.OutOrStdout().Write(sim.Schema())
+			return err
+		},
+	}
+}

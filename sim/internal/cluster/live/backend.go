@@ -1,0 +1,212 @@
+// Package live is a cluster backend on a real API server that has no controllers.
+//
+// It watches each kind that is used, unfiltered, and after each write waits until the watch has
+// shown its result. Writes are made one at a time, so the log is in the order of their versions.
+package live
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/client-go/dynamic"
+	"k8s.io/client-go/kubernetes"
+	"k8s.io/client-go/rest"
+
+	"github.com/davit-operator/davit/sim/internal/cluster"
+	"github.com/davit-operator/davit/sim/internal/kinds"
+)
+
+const (
+	fieldManager = "davit-test"
+	// patience bounds each wait for the server, in real time.
+	patience = time.Minute
+)
+
+// Backend implements [cluster.Backend].
+type Backend struct {
+	ctx    context.Context
+	cancel context.CancelFunc
+	admin  dynamic.Interface
+	proxy  *proxy
+	typed  kubernetes.Interface
+	loose  dynamic.Interface
+
+	state   cluster.State
+	mirrors map[*kinds.Kind]*mirror
+}
+
+// New connects to a server that the caller has started for this one scenario.
+func New(ctx context.Context, server *rest.Config) (*Backend, error) {
+	server = rest.CopyConfig(server)
+	server.WarningHandlerWithContext = rest.NoWarnings{}
+	admin, err := dynamic.NewForConfig(server)
+	if err != nil {
+		return nil, err
+	}
+	p, err := startProxy(ctx, server)
+	if err != nil {
+		return nil, err
+	}
+	b := &Backend{admin: admin, proxy: p, mirrors: map[*kinds.Kind]*mirror{}}
+	b.ctx, b.cancel = context.WithCancel(ctx)
+	if b.typed, err = kubernetes.NewForConfig(p.config()); err == nil {
+		b.loose, err = dynamic.NewForConfig(p.config())
+	}
+	// The operator watches and writes these, so their log must be whole from the start.
+	for _, kind := range []*kinds.Kind{kinds.Namespace, kinds.ConfigMap, kinds.Secret, kinds.Event,
+		kinds.Deployment, kinds.StatefulSet, kinds.DaemonSet} {
+		if err == nil {
+			err = b.Track(kind)
+		}
+	}
+	if err != nil {
+		b.Close()
+		return nil, err
+	}
+	return b, nil
+}
+
+// Client implements [cluster.Backend].
+func (b *Backend) Client() kubernetes.Interface { return b.typed }
+
+// Dynamic implements [cluster.Backend].
+func (b *Backend) Dynamic() dynamic.Interface { return b.loose }
+
+// Inject implements [cluster.Backend].
+func (b *Backend) Inject(fault *cluster.Fault) { b.proxy.fault.Store(fault) }
+
+// State implements [cluster.Backend].
+func (b *Backend) State() *cluster.State { return &b.state }
+
+// Close implements [cluster.Backend].
+func (b *Backend) Close() {
+	b.cancel()
+	for _, m := range b.mirrors {
+		m.events.Stop()
+	}
+	b.proxy.close()
+}
+
+// Sync implements [cluster.Backend].
+func (b *Backend) Sync() error {
+	for _, key := range b.proxy.takeWrites() {
+		if err := b.await(key); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Create implements [cluster.Backend].
+func (b *Backend) Create(key kinds.Key, object cluster.Object) error {
+	err := b.put(key, object, func(api dynamic.ResourceInterface, u *unstructured.Unstructured) (*unstructured.Unstructured, error) {
+		return api.Create(b.ctx, u, metav1.CreateOptions{FieldManager: fieldManager, FieldValidation: metav1.FieldValidationStrict})
+	})
+	if err != nil || key.Kind != kinds.CRD {
+		return err
+	}
+	return b.follow(key, established)
+}
+
+// Update implements [cluster.Backend].
+func (b *Backend) Update(key kinds.Key, object cluster.Object) error {
+	return b.put(key, object, func(api dynamic.ResourceInterface, u *unstructured.Unstructured) (*unstructured.Unstructured, error) {
+		return api.Update(b.ctx, u, metav1.UpdateOptions{FieldManager: fieldManager})
+	})
+}
+
+// UpdateStatus implements [cluster.Backend].
+func (b *Backend) UpdateStatus(key kinds.Key, object cluster.Object) error {
+	return b.put(key, object, func(api dynamic.ResourceInterface, u *unstructured.Unstructured) (*unstructured.Unstructured, error) {
+		return api.UpdateStatus(b.ctx, u, metav1.UpdateOptions{FieldManager: fieldManager})
+	})
+}
+
+// FinalizeNamespace implements [cluster.Backend].
+func (b *Backend) FinalizeNamespace(name string) error {
+	key := kinds.Key{Kind: kinds.Namespace, Name: name}
+	return b.put(key, b.state.Get(key), func(api dynamic.ResourceInterface, u *unstructured.Unstructured) (*unstructured.Unstructured, error) {
+		unstructured.RemoveNestedField(u.Object, "spec", "finalizers")
+		return api.Update(b.ctx, u, metav1.UpdateOptions{FieldManager: fieldManager}, "finalize")
+	})
+}
+
+// Patch implements [cluster.Backend].
+func (b *Backend) Patch(key kinds.Key, how types.PatchType, body []byte, status bool) error {
+	var subresources []string
+	if status {
+		subresources = []string{"status"}
+	}
+	return b.write(key, func() error {
+		_, err := b.api(key).Patch(b.ctx, key.Name, how, body, metav1.PatchOptions{FieldManager: fieldManager}, subresources...)
+		return err
+	})
+}
+
+// Delete implements [cluster.Backend].
+func (b *Backend) Delete(key kinds.Key) error {
+	err := b.write(key, func() error {
+		return b.api(key).Delete(b.ctx, key.Name, metav1.DeleteOptions{
+			GracePeriodSeconds: new(int64(0)), PropagationPolicy: new(metav1.DeletePropagationBackground),
+		})
+	})
+	if err != nil || key.Kind != kinds.CRD {
+		return err
+	}
+	return b.dropCRD(key)
+}
+
+func (b *Backend) api(key kinds.Key) dynamic.ResourceInterface {
+	return b.admin.Resource(key.Kind.GVR()).Namespace(key.Namespace)
+}
+
+type sender func(dynamic.ResourceInterface, *unstructured.Unstructured) (*unstructured.Unstructured, error)
+
+// put writes in the object's own API version, and leaves conversion to the server.
+func (b *Backend) put(key kinds.Key, object cluster.Object, send sender) error {
+	fields, err := cluster.ToFields(key.Kind, object)
+	if err != nil {
+		return err
+	}
+	u := &unstructured.Unstructured{Object: fields}
+	resource := u.GroupVersionKind().GroupVersion().WithResource(key.Kind.Plural)
+	return b.write(key, func() error {
+		_, err := send(b.admin.Resource(resource).Namespace(key.Namespace), u)
+		return err
+	})
+}
+
+func (b *Backend) write(key kinds.Key, do func() error) error {
+	if err := b.Track(key.Kind); err != nil {
+		return err
+	}
+	if err := do(); err != nil {
+		return err
+	}
+	return b.await(key)
+}
+
+// serverList lists a kind. The server offers no signal for the moment at which it begins to serve
+// an established CRD, so that is asked until it does.
+func (b *Backend) serverList(kind *kinds.Kind) (*unstructured.UnstructuredList, error) {
+	var list *unstructured.UnstructuredList
+	defined := kind.Custom && b.state.Get(crdOf(kind)) != nil
+	err := wait.PollUntilContextTimeout(b.ctx, 10*time.Millisecond, patience, true, func(ctx context.Context) (bool, error) {
+		var err error
+		list, err = b.admin.Resource(kind.GVR()).List(ctx, metav1.ListOptions{})
+		if defined && apierrors.IsNotFound(err) {
+			return false, nil
+		}
+		return true, err
+	})
+	if err != nil {
+		return nil, fmt.Errorf("listing %s: %w", kind.Plural, err)
+	}
+	return list, nil
+}

@@ -1,0 +1,159 @@
+package live
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/watch"
+
+	"github.com/davit-operator/davit/sim/internal/cluster"
+	"github.com/davit-operator/davit/sim/internal/kinds"
+)
+
+// mirror is the watch that keeps one kind in the state.
+type mirror struct {
+	events  watch.Interface
+	version string // to resume from
+}
+
+// Track implements [cluster.Backend].
+func (b *Backend) Track(kind *kinds.Kind) error {
+	if b.mirrors[kind] != nil {
+		return nil
+	}
+	list, err := b.serverList(kind)
+	if kind.Custom && apierrors.IsNotFound(err) {
+		return nil // Its CRD comes later, so it has no objects yet.
+	}
+	if err != nil {
+		return err
+	}
+	for i := range list.Items {
+		key, object, err := decode(kind, &list.Items[i])
+		if err != nil {
+			return err
+		}
+		b.state.Put(key, object)
+	}
+	m := &mirror{version: list.GetResourceVersion()}
+	if err := b.resume(kind, m); err != nil {
+		return err
+	}
+	b.mirrors[kind] = m
+	return nil
+}
+
+func (b *Backend) resume(kind *kinds.Kind, m *mirror) error {
+	events, err := b.admin.Resource(kind.GVR()).Watch(b.ctx, metav1.ListOptions{ResourceVersion: m.version})
+	if err != nil {
+		return fmt.Errorf("watching %s: %w", kind.Plural, err)
+	}
+	m.events = events
+	return nil
+}
+
+func decode(kind *kinds.Kind, u *unstructured.Unstructured) (kinds.Key, cluster.Object, error) {
+	u.SetManagedFields(nil)
+	object, err := cluster.FromFields(kind, u.Object)
+	return kinds.Key{Kind: kind, Namespace: u.GetNamespace(), Name: u.GetName()}, object, err
+}
+
+func versionOf(object metav1.Object) uint64 {
+	n, _ := strconv.ParseUint(object.GetResourceVersion(), 10, 64)
+	return n
+}
+
+// await reads the object from the server, and follows its watch until the state has caught up.
+func (b *Backend) await(key kinds.Key) error {
+	if err := b.Track(key.Kind); err != nil {
+		return err
+	}
+	wanted, err := b.api(key).Get(b.ctx, key.Name, metav1.GetOptions{})
+	switch {
+	case apierrors.IsNotFound(err):
+		return b.follow(key, func(have cluster.Object) bool { return have == nil })
+	case err != nil:
+		return err
+	}
+	return b.follow(key, func(have cluster.Object) bool { return have != nil && versionOf(have) >= versionOf(wanted) })
+}
+
+func (b *Backend) follow(key kinds.Key, reached func(cluster.Object) bool) error {
+	ctx, cancel := context.WithTimeout(b.ctx, patience)
+	defer cancel()
+	for m := b.mirrors[key.Kind]; !reached(b.state.Get(key)); {
+		select {
+		case <-ctx.Done():
+			return fmt.Errorf("waiting for the API server to report %s: %w", key, ctx.Err())
+		case event, open := <-m.events.ResultChan():
+			var err error
+			if open {
+				err = b.record(key, m, event)
+			} else {
+				err = b.resume(key.Kind, m)
+			}
+			if err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (b *Backend) record(awaited kinds.Key, m *mirror, event watch.Event) error {
+	u, ok := event.Object.(*unstructured.Unstructured)
+	if !ok || event.Type == watch.Error {
+		return fmt.Errorf("watching %s: %w", awaited.Kind.Plural, apierrors.FromObject(event.Object))
+	}
+	key, object, err := decode(awaited.Kind, u)
+	if err != nil {
+		return err
+	}
+	m.version = u.GetResourceVersion()
+	change := cluster.Change{Key: key, After: object, Version: versionOf(u), Background: key != awaited}
+	if event.Type == watch.Deleted {
+		change.After = nil
+	}
+	b.state.Commit(change)
+	return nil
+}
+
+func crdOf(kind *kinds.Kind) kinds.Key {
+	return kinds.Key{Kind: kinds.CRD, Name: kind.Plural + "." + kind.Group}
+}
+
+func established(crd cluster.Object) bool {
+	u, ok := crd.(*unstructured.Unstructured)
+	if !ok {
+		return false
+	}
+	conditions, _, _ := unstructured.NestedSlice(u.Object, "status", "conditions")
+	return slices.ContainsFunc(conditions, func(c any) bool {
+		condition, _ := c.(map[string]any)
+		return condition["type"] == "Established" && condition["status"] == "True"
+	})
+}
+
+// dropCRD waits while the server removes a CRD and its objects, which it does by itself.
+func (b *Backend) dropCRD(crd kinds.Key) error {
+	gone := func(have cluster.Object) bool { return have == nil }
+	for _, kind := range slices.Collect(maps.Keys(b.mirrors)) {
+		if !kind.Custom || crdOf(kind) != crd {
+			continue
+		}
+		for _, key := range b.state.Keys(kind, "") {
+			if err := b.follow(key, gone); err != nil {
+				return err
+			}
+		}
+		b.mirrors[kind].events.Stop()
+		delete(b.mirrors, kind)
+	}
+	return b.follow(crd, gone)
+}

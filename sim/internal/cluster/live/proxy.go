@@ -1,0 +1,135 @@
+package live
+
+import (
+	"bytes"
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"io"
+	"log/slog"
+	"net"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/kubernetes/scheme"
+	"k8s.io/client-go/rest"
+
+	"github.com/davit-operator/davit/sim/internal/cluster"
+	"github.com/davit-operator/davit/sim/internal/kinds"
+)
+
+// proxy stands between the operator and the server, on loopback. It notes writes and injects faults.
+type proxy struct {
+	server   *http.Server
+	address  string
+	token    string // keeps other users of this machine out
+	upstream http.Handler
+	fault    atomic.Pointer[cluster.Fault]
+
+	mu     sync.Mutex
+	writes []kinds.Key
+}
+
+func startProxy(ctx context.Context, server *rest.Config) (*proxy, error) {
+	target, err := url.Parse(server.Host)
+	if err != nil {
+		return nil, err
+	}
+	transport, err := rest.TransportFor(server)
+	if err != nil {
+		return nil, err
+	}
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
+	if err != nil {
+		return nil, err
+	}
+	quiet := slog.NewLogLogger(slog.DiscardHandler, slog.LevelError) // Watches that are cut off are routine.
+	p := &proxy{address: listener.Addr().String(), token: rand.Text(), upstream: &httputil.ReverseProxy{
+		Rewrite: func(r *httputil.ProxyRequest) {
+			r.SetURL(target)
+			r.Out.Header.Del("Authorization")
+		},
+		Transport: transport, FlushInterval: -1, ErrorLog: quiet,
+	}}
+	p.server = &http.Server{Handler: p, ReadHeaderTimeout: patience, ErrorLog: quiet}
+	go func() { _ = p.server.Serve(listener) }() // It ends only with close.
+	return p, nil
+}
+
+func (p *proxy) config() *rest.Config {
+	return &rest.Config{Host: "http://" + p.address, BearerToken: p.token, QPS: -1, WarningHandlerWithContext: rest.NoWarnings{}}
+}
+
+func (p *proxy) close() { _ = p.server.Close() }
+
+func (p *proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if r.Header.Get("Authorization") != "Bearer "+p.token {
+		http.Error(w, "this proxy serves one scenario only", http.StatusUnauthorized)
+		return
+	}
+	if r.Method != http.MethodGet {
+		p.noteWrite(r)
+	}
+	fault := p.fault.Load()
+	if fault == nil {
+		p.upstream.ServeHTTP(w, r)
+		return
+	}
+	if fault.Applied && r.Method != http.MethodGet {
+		p.upstream.ServeHTTP(httptest.NewRecorder(), r)
+	}
+	status := fault.Status
+	status.TypeMeta = metav1.TypeMeta{APIVersion: "v1", Kind: "Status"}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(int(status.Code))
+	_ = json.NewEncoder(w).Encode(status) // The client's side reports a broken connection.
+}
+
+// noteWrite finds the object of a request such as /apis/apps/v1/namespaces/shop/deployments/web.
+func (p *proxy) noteWrite(r *http.Request) {
+	var key kinds.Key
+	parts, group := strings.Split(strings.Trim(r.URL.Path, "/"), "/"), ""
+	if len(parts) > 3 && parts[0] == "apis" {
+		group, parts = parts[1], parts[1:]
+	}
+	if len(parts) < 3 {
+		return
+	}
+	if parts = parts[2:]; len(parts) > 2 && parts[0] == "namespaces" && kinds.Served(group, parts[2]) != nil {
+		key.Namespace, parts = parts[1], parts[2:]
+	}
+	if key.Kind = kinds.Served(group, parts[0]); len(parts) > 1 {
+		key.Name = parts[1]
+	} else {
+		key.Name = nameInBody(r)
+	}
+	if key.Kind != nil && key.Name != "" {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		p.writes = append(p.writes, key)
+	}
+}
+
+func nameInBody(r *http.Request) string {
+	body, _ := io.ReadAll(r.Body) // The server refuses a body that was cut short.
+	r.Body = io.NopCloser(bytes.NewReader(body))
+	object, _, _ := scheme.Codecs.UniversalDeserializer().Decode(body, nil, nil)
+	if named, ok := object.(metav1.Object); ok {
+		return named.GetName()
+	}
+	return ""
+}
+
+func (p *proxy) takeWrites() []kinds.Key {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	writes := p.writes
+	p.writes = nil
+	return writes
+}

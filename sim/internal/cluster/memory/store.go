@@ -1,0 +1,235 @@
+// Package memory is a cluster in one store with one event log, behind client-go's fake clients.
+//
+// It has versions, preconditions, finalizers, generations, status subresources, and watches from a
+// version. docs/scenarios.md lists where it departs from a real API server.
+package memory
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/kubernetes/fake"
+
+	"github.com/davit-operator/davit/sim/internal/cluster"
+	"github.com/davit-operator/davit/sim/internal/kinds"
+)
+
+// Store implements [cluster.Backend]. Stored objects are never modified, so versions share parts.
+type Store struct {
+	state    cluster.State
+	now      func() time.Time
+	version  uint64
+	watchers []*watcher
+	pages    map[string]page // by continue token
+	tokens   int
+	fault    *cluster.Fault
+	client   *fake.Clientset
+}
+
+// New returns a cluster that holds the namespaces of a new API server. It dates objects by now.
+func New(now func() time.Time) *Store {
+	s := &Store{now: now, version: 1}
+	for _, name := range []string{metav1.NamespaceDefault, metav1.NamespaceSystem, metav1.NamespacePublic, corev1.NamespaceNodeLease} {
+		namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{
+			Name: name, UID: types.UID(name), ResourceVersion: "1", CreationTimestamp: s.timestamp(),
+		}}
+		setDefaults(namespace)
+		initStatus(namespace)
+		s.state.Put(namespaceKey(name), namespace)
+	}
+	return s
+}
+
+// Open is New, in the form that world.Options takes.
+func Open(now func() time.Time) (cluster.Backend, error) { return New(now), nil }
+
+func namespaceKey(name string) kinds.Key { return kinds.Key{Kind: kinds.Namespace, Name: name} }
+
+func (s *Store) timestamp() metav1.Time { return metav1.NewTime(s.now().Truncate(time.Second)) }
+
+// State implements [cluster.Backend].
+func (s *Store) State() *cluster.State { return &s.state }
+
+// Track implements [cluster.Backend]. The state is the store, so it always holds everything.
+func (*Store) Track(*kinds.Kind) error { return nil }
+
+// Close implements [cluster.Backend].
+func (s *Store) Close() {
+	for _, w := range s.watchers {
+		w.Stop()
+	}
+}
+
+// Create implements [cluster.Backend].
+func (s *Store) Create(key kinds.Key, object cluster.Object) error {
+	if key.Kind.Namespaced {
+		namespace := s.state.Get(namespaceKey(key.Namespace))
+		if namespace == nil {
+			return notFound(namespaceKey(key.Namespace))
+		}
+		if namespace.GetDeletionTimestamp() != nil {
+			return apierrors.NewForbidden(key.Kind.GVR().GroupResource(), key.Name,
+				fmt.Errorf("unable to create new content in namespace %s because it is being terminated", key.Namespace))
+		}
+	}
+	object.SetNamespace(key.Namespace)
+	object.SetUID(types.UID("uid-" + strconv.FormatUint(s.version+1, 10)))
+	object.SetCreationTimestamp(s.timestamp())
+	object.SetDeletionTimestamp(nil)
+	if hasGeneration(key.Kind) {
+		object.SetGeneration(1)
+	}
+	if key.Kind.Status {
+		initStatus(object)
+	}
+	setDefaults(object)
+	if err := validate(key, object, nil); err != nil {
+		return err
+	}
+	if s.state.Get(key) != nil {
+		return apierrors.NewAlreadyExists(key.Kind.GVR().GroupResource(), key.Name)
+	}
+	s.commit(key, object)
+	return nil
+}
+
+// Update implements [cluster.Backend].
+func (s *Store) Update(key kinds.Key, object cluster.Object) error {
+	old, err := s.precondition(key, object)
+	if err != nil {
+		return err
+	}
+	object.SetNamespace(key.Namespace)
+	object.SetUID(old.GetUID())
+	object.SetResourceVersion(old.GetResourceVersion())
+	object.SetCreationTimestamp(old.GetCreationTimestamp())
+	object.SetDeletionTimestamp(old.GetDeletionTimestamp())
+	object.SetDeletionGracePeriodSeconds(old.GetDeletionGracePeriodSeconds())
+	object.SetGeneration(old.GetGeneration())
+	if key.Kind.Status {
+		copyStatus(object, old)
+	}
+	if namespace, ok := object.(*corev1.Namespace); ok {
+		namespace.Spec = old.(*corev1.Namespace).Spec
+	}
+	setDefaults(object)
+	if err := validate(key, object, old); err != nil {
+		return err
+	}
+	if hasGeneration(key.Kind) && raisesGeneration(object, old) {
+		object.SetGeneration(old.GetGeneration() + 1)
+	}
+	s.replace(key, object, old)
+	return nil
+}
+
+// UpdateStatus implements [cluster.Backend].
+func (s *Store) UpdateStatus(key kinds.Key, object cluster.Object) error {
+	old, err := s.precondition(key, object)
+	if err != nil {
+		return err
+	}
+	if !key.Kind.Status {
+		return notFound(key)
+	}
+	next := shallowCopy(old)
+	copyStatus(next, object)
+	if !sameStatus(next, old) {
+		s.commit(key, next)
+	}
+	return nil
+}
+
+// Delete implements [cluster.Backend].
+func (s *Store) Delete(key kinds.Key) error { return s.delete(key, nil) }
+
+func (s *Store) delete(key kinds.Key, wanted *metav1.Preconditions) error {
+	old := s.state.Get(key)
+	switch {
+	case old == nil:
+		return notFound(key)
+	case wanted != nil && wanted.UID != nil && *wanted.UID != old.GetUID(),
+		wanted != nil && wanted.ResourceVersion != nil && *wanted.ResourceVersion != old.GetResourceVersion():
+		return conflict(key)
+	case key.Kind == kinds.Namespace && old.GetUID() == types.UID(key.Name) && key.Name != corev1.NamespaceNodeLease:
+		return apierrors.NewForbidden(key.Kind.GVR().GroupResource(), key.Name, errors.New("this namespace may not be deleted"))
+	case !held(old):
+		s.commit(key, nil)
+	case old.GetDeletionTimestamp() == nil:
+		next := shallowCopy(old)
+		next.SetDeletionTimestamp(new(s.timestamp()))
+		if namespace, ok := next.(*corev1.Namespace); ok {
+			namespace.Status.Phase = corev1.NamespaceTerminating
+		} else {
+			next.SetDeletionGracePeriodSeconds(new(int64(0)))
+		}
+		if hasGeneration(key.Kind) {
+			next.SetGeneration(old.GetGeneration() + 1)
+		}
+		s.commit(key, next)
+	}
+	return nil
+}
+
+// FinalizeNamespace implements [cluster.Backend].
+func (s *Store) FinalizeNamespace(name string) error {
+	key := namespaceKey(name)
+	old, ok := s.state.Get(key).(*corev1.Namespace)
+	if !ok {
+		return notFound(key)
+	}
+	next := *old
+	next.Spec.Finalizers = nil
+	s.replace(key, &next, old)
+	return nil
+}
+
+func held(object cluster.Object) bool {
+	namespace, ok := object.(*corev1.Namespace)
+	return len(object.GetFinalizers()) > 0 || ok && len(namespace.Spec.Finalizers) > 0
+}
+
+func (s *Store) precondition(key kinds.Key, object cluster.Object) (cluster.Object, error) {
+	old := s.state.Get(key)
+	if old == nil {
+		return nil, notFound(key)
+	}
+	if v, uid := object.GetResourceVersion(), object.GetUID(); v != "" && v != old.GetResourceVersion() || uid != "" && uid != old.GetUID() {
+		return nil, conflict(key)
+	}
+	return old, nil
+}
+
+// replace writes nothing if nothing has changed, and removes an object that has lost its last finalizer.
+func (s *Store) replace(key kinds.Key, next, old cluster.Object) {
+	switch {
+	case next.GetDeletionTimestamp() != nil && !held(next):
+		s.commit(key, nil)
+	case next.GetGeneration() != old.GetGeneration() || !same(next, old):
+		s.commit(key, next)
+	}
+}
+
+func (s *Store) commit(key kinds.Key, object cluster.Object) {
+	s.version++
+	if object != nil {
+		object.SetResourceVersion(strconv.FormatUint(s.version, 10))
+	}
+	s.state.Commit(cluster.Change{Key: key, After: object, Version: s.version})
+	s.notify(s.state.Log[len(s.state.Log)-1])
+}
+
+func notFound(key kinds.Key) error {
+	return apierrors.NewNotFound(key.Kind.GVR().GroupResource(), key.Name)
+}
+
+func conflict(key kinds.Key) error {
+	return apierrors.NewConflict(key.Kind.GVR().GroupResource(), key.Name,
+		errors.New("the object has been modified; please apply your changes to the latest version and try again"))
+}

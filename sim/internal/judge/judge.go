@@ -1,0 +1,194 @@
+// Package judge checks the invariants of a finished run. docs/invariants.md states each one,
+// with its exemptions and their reasons.
+//
+// It works from the model's history and the log of the operator's writes. It shares no code
+// with the core, and never reads a digest, so a fault in a decision cannot hide itself here.
+package judge
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"sort"
+	"strings"
+	"time"
+
+	"github.com/davit-operator/davit/sim/internal/kinds"
+	"github.com/davit-operator/davit/sim/internal/model"
+)
+
+// Invariant is the name of a rule that every run must keep.
+type Invariant string
+
+// The invariants.
+const (
+	NoStalePods   Invariant = "no-stale-pods"
+	OwnCause      Invariant = "restart-has-a-cause"
+	NotEarly      Invariant = "restart-not-early"
+	NotLate       Invariant = "restart-not-late"
+	NotNeedless   Invariant = "restart-not-needless"
+	OnlyOptedIn   Invariant = "writes-only-opted-in"
+	SettledIsIdle Invariant = "settled-writes-nothing"
+)
+
+// The names that users see on objects.
+const (
+	OptInAnnotation = "davit.dev/restart"
+	// RecordAnnotation is on a workload, and TriggerAnnotation on its pod template.
+	RecordAnnotation  = "davit.dev/restart-record"
+	TriggerAnnotation = "davit.dev/restart-trigger"
+	// KeySecret is in the operator's namespace.
+	KeySecret = "davit-digest-key" //nolint:gosec // The name of a Secret, not its value.
+)
+
+// Run is what happened, from the start until the operator had settled with every fault healed.
+type Run struct {
+	*model.History
+	Lives    []Life
+	Troubles []Trouble // in order, and none overlaps another
+	Writes   []Write
+	// Settled is when the operator had nothing left to do. Renewed is when it was then started anew.
+	Settled, Renewed model.Moment
+}
+
+// Settings are the flags that bear on the invariants.
+type Settings struct {
+	Grace, MaxDelay           time.Duration
+	OnDelete, CompareVersions bool
+	Passive                   bool // a dry run, or restarts are off
+	Namespace                 string
+	Namespaces                []string
+}
+
+// Watches reports whether the namespace is in scope.
+func (s *Settings) Watches(namespace string) bool {
+	return len(s.Namespaces) == 0 || slices.Contains(s.Namespaces, namespace)
+}
+
+// Life is one process of the operator.
+type Life struct {
+	Start    model.Moment
+	Settings *Settings
+}
+
+// Trouble runs from a fault, a delay or a crash until the operator has caught up.
+// Outside troubles the operator has seen and handled every write before the next is made.
+type Trouble struct {
+	From, To model.Moment
+	// Blind says that the operator lost its memory, or events that it will never get.
+	Blind bool
+}
+
+// Write is one that the operator made.
+type Write struct {
+	model.Moment
+	Key      kinds.Key
+	Settings *Settings
+}
+
+// Violation is a broken invariant.
+type Violation struct {
+	Invariant        Invariant
+	Object           kinds.Key
+	At               model.Moment
+	Expected, Actual string
+}
+
+type judge struct {
+	*Run
+	found []Violation
+}
+
+// Check returns the violations, earliest first.
+func Check(run *Run) []Violation {
+	j := &judge{Run: run}
+	j.checkWrites()
+	for _, w := range run.Workloads {
+		j.checkOptIn(w)
+		// A forged status misleads the operator about the pods, and changing scopes hide the workload.
+		if w.StatusForged || slices.ContainsFunc(run.Lives, func(l Life) bool { return !l.Settings.Watches(w.Key.Namespace) }) {
+			continue
+		}
+		j.checkRestarts(w)
+		j.checkLateness(w)
+		j.checkPods(w)
+	}
+	sort.SliceStable(j.found, func(a, b int) bool { return j.found[a].At.Seq < j.found[b].At.Seq })
+	return j.found
+}
+
+func (j *judge) report(invariant Invariant, object kinds.Key, at model.Moment, expected, actual string, args ...any) {
+	j.found = append(j.found, Violation{invariant, object, at, expected, fmt.Sprintf(actual, args...)})
+}
+
+// OptedIn reports whether the workload asked for restarts in that version.
+func OptedIn(v *model.Version) bool {
+	return strings.EqualFold(v.Annotations[OptInAnnotation], "true") && !v.Deleting
+}
+
+const forever = math.MaxInt
+
+// troubleAt returns the trouble that seq falls into, or nil.
+func (j *judge) troubleAt(seq int) *Trouble {
+	if in := j.troublesIn(seq, seq); len(in) > 0 {
+		return &in[0]
+	}
+	return nil
+}
+
+func (j *judge) troublesIn(from, to int) []Trouble {
+	first := sort.Search(len(j.Troubles), func(i int) bool { return j.Troubles[i].To.Seq >= from })
+	end := sort.Search(len(j.Troubles), func(i int) bool { return j.Troubles[i].From.Seq > to })
+	return j.Troubles[first:max(first, end)]
+}
+
+func (j *judge) calm(from, to int) bool { return len(j.troublesIn(from, to)) == 0 }
+
+func (j *judge) blind(from, to int) bool {
+	return slices.ContainsFunc(j.troublesIn(from, to), func(t Trouble) bool { return t.Blind })
+}
+
+func (j *judge) settingsAt(seq int) *Settings {
+	i := sort.Search(len(j.Lives), func(i int) bool { return j.Lives[i].Start.Seq > seq })
+	return j.Lives[max(i-1, 0)].Settings
+}
+
+func (j *judge) value(in model.Input, seq int) model.Value {
+	return in.Read(j.ContentAt(in.Config, seq))
+}
+
+// anyValue reports whether the input had a value that satisfies match at some point from one seq to another.
+func (j *judge) anyValue(in model.Input, from, to int, match func(model.Value) bool) bool {
+	if match(j.value(in, from)) {
+		return true
+	}
+	return slices.ContainsFunc(j.Configs[in.Config], func(c *model.Content) bool {
+		return from < c.Since.Seq && c.Since.Seq <= to && match(in.Read(c))
+	})
+}
+
+// edits lists the writes after one seq, and up to another, that changed what the revision reads.
+func (j *judge) edits(r *model.Revision, after, upTo int) []model.Moment {
+	var moments []model.Moment
+	for _, in := range r.Inputs {
+		last := j.value(in, after)
+		for _, c := range j.Configs[in.Config] {
+			if c.Since.Seq <= after || c.Since.Seq > upTo {
+				continue
+			}
+			if value := in.Read(c); value != last {
+				moments, last = append(moments, c.Since), value
+			}
+		}
+	}
+	return inOrder(moments)
+}
+
+func inOrder(moments []model.Moment) []model.Moment {
+	slices.SortFunc(moments, func(a, b model.Moment) int { return a.Seq - b.Seq })
+	return slices.CompactFunc(moments, func(a, b model.Moment) bool { return a.Seq == b.Seq })
+}
+
+func (j *judge) blocked(r *model.Revision, seq int) bool {
+	return slices.ContainsFunc(r.Inputs, func(in model.Input) bool { return j.value(in, seq).Blocks })
+}

@@ -1,0 +1,96 @@
+package judge
+
+import (
+	"slices"
+
+	"github.com/davit-operator/davit/sim/internal/model"
+)
+
+// checkPods looks at the pods of the present template once all is settled. Those of earlier
+// templates are left to the workload's controller: no restart would remove them sooner.
+func (j *judge) checkPods(w *model.Workload) {
+	latest := w.Latest()
+	if w.Removed != nil || !OptedIn(latest) || j.settingsAt(forever).Passive || j.blocked(latest.Revision, forever) || j.contested(w) {
+		return
+	}
+	for _, pod := range w.Pods {
+		if pod.Revision != latest.Revision || pod.Started == nil {
+			continue
+		}
+		for _, in := range pod.Revision.Inputs {
+			live := j.value(in, forever)
+			if !j.value(in, pod.Started.Seq).SameData(live) && !j.adopted(w, pod, in, live) && !j.unwitnessed(w, pod, in, live) {
+				j.report(NoStalePods, w.Key, j.Settled, "every pod runs on the config content that exists",
+					"pod %s started with other content of %s, and no restart is due", pod.Name, in)
+				return
+			}
+		}
+	}
+}
+
+// adopted reports whether the operator may have met the live content with no record to compare it with.
+func (j *judge) adopted(w *model.Workload, pod *model.Pod, in model.Input, live model.Value) bool {
+	for i := range w.Versions {
+		v := &w.Versions[i]
+		reads := slices.Contains(v.Revision.Inputs, in)
+		newInput := reads && (i == 0 || !slices.Contains(w.Versions[i-1].Revision.Inputs, in))
+		if (optsIn(w, i) || newInput || changesRecord(w, i)) && j.metFirst(in, v.Seq, live, optsIn(w, i) && pod.Started.Seq < v.Seq) {
+			return true
+		}
+		// No pod of a rollout can start while the input is missing, so the record then holds nothing for it.
+		if v.Rollout && j.value(in, v.Seq).Blocks && j.metFirst(in, v.Seq, live, false) {
+			return true
+		}
+	}
+	for _, t := range j.Troubles {
+		if t.Blind && j.keyLostBy(t.To.Seq) && j.metFirst(in, t.From.Seq, live, true) {
+			return true
+		}
+	}
+	return false
+}
+
+// metFirst reports whether the live content may be the first that the operator saw of an input
+// from seq on. A pod that is older than seq may have had any content before.
+func (j *judge) metFirst(in model.Input, seq int, live model.Value, older bool) bool {
+	from := seq
+	for _, c := range j.Configs[in.Config] {
+		if c.Since.Seq > from && j.value(in, from).Blocks {
+			from = c.Since.Seq
+		}
+	}
+	to := from
+	// Without comparable versions, a late event of a workload is no better than none.
+	if t := j.troubleAt(from); t != nil && (t.Blind || !j.settingsAt(t.To.Seq).CompareVersions) {
+		to = t.To.Seq
+	} else if !older && !j.blind(seq, from) {
+		return false
+	}
+	return j.anyValue(in, from, to, live.SameData)
+}
+
+// unwitnessed reports whether the config has gone back to a content that the record may hold,
+// while the operator could not know that a pod had started in between.
+func (j *judge) unwitnessed(w *model.Workload, pod *model.Pod, in model.Input, live model.Value) bool {
+	if !j.anyValue(in, 0, pod.Started.Seq, live.SameData) {
+		return false
+	}
+	if pod.Silent {
+		return true
+	}
+	// The doubt is on record once the last thing that bears on it has been seen.
+	last := pod.Started.Seq
+	if pod.Ready != nil {
+		last = pod.Ready.Seq
+	}
+	if edits := j.edits(pod.Revision, last, forever); len(edits) > 0 {
+		last = edits[len(edits)-1].Seq
+	}
+	for i := range w.Versions {
+		if w.Versions[i].Rollout || changesRecord(w, i) || optsIn(w, i) {
+			last = max(last, w.Versions[i].Seq)
+		}
+	}
+	unordered := slices.ContainsFunc(j.Lives, func(l Life) bool { return !l.Settings.CompareVersions })
+	return pod.Ready == nil || j.blind(pod.Started.Seq, last) || unordered && !j.calm(pod.Started.Seq, last)
+}

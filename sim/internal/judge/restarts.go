@@ -1,0 +1,172 @@
+package judge
+
+import (
+	"slices"
+	"sort"
+
+	"github.com/davit-operator/davit/sim/internal/model"
+)
+
+func isRestart(v *model.Version) bool { return v.Actor == model.Operator && v.Rollout }
+
+func changesTrigger(w *model.Workload, i int) bool {
+	trigger := func(v *model.Version) string { return v.Revision.Template.Annotations[TriggerAnnotation] }
+	return trigger(&w.Versions[i]) != trigger(&w.Versions[i-1])
+}
+
+// changesRecord reports whether someone else wrote the record, as an undo of a Deployment does.
+func changesRecord(w *model.Workload, i int) bool {
+	before := ""
+	if i > 0 {
+		before = w.Versions[i-1].Annotations[RecordAnnotation]
+	}
+	return w.Versions[i].Actor != model.Operator && w.Versions[i].Annotations[RecordAnnotation] != before
+}
+
+// optsIn reports whether the workload begins to be tracked with that version.
+func optsIn(w *model.Workload, i int) bool {
+	return OptedIn(&w.Versions[i]) && (i == 0 || !OptedIn(&w.Versions[i-1]))
+}
+
+// goesBack reports whether someone else brought back an earlier template, trigger or record,
+// which may bring back pods that an earlier restart was to replace.
+func goesBack(w *model.Workload, i int) bool {
+	v := &w.Versions[i]
+	return v.Actor != model.Operator && (v.Return || changesRecord(w, i) || i > 0 && changesTrigger(w, i))
+}
+
+func (j *judge) checkRestarts(w *model.Workload) {
+	// A workload that appears in a trouble may be from any time since its watch last showed anything.
+	window := w.Versions[0].Seq
+	if !j.calm(window, window) {
+		window = 0
+	}
+	used := map[int]bool{}
+	for i := range w.Versions {
+		v := &w.Versions[i]
+		if !isRestart(v) {
+			continue
+		}
+		causes := j.causes(w, i, window)
+		if free := slices.IndexFunc(causes, func(c model.Moment) bool { return !used[c.Seq] }); free < 0 {
+			j.report(OwnCause, w.Key, v.Moment, "a change of its own for each restart",
+				"it was restarted with no change to what it reads since the restart before")
+		} else {
+			used[causes[free].Seq] = true
+			j.checkEarliness(w, i, causes[0])
+			j.checkNeed(w, i)
+		}
+		// In a trouble, the operator may not yet have seen a change that came before this restart.
+		window = v.Seq
+		if t := j.troubleAt(v.Seq); t != nil {
+			window = t.From.Seq - 1
+		}
+	}
+}
+
+// causes lists what could call for the restart in version i, after the given seq.
+func (j *judge) causes(w *model.Workload, i, after int) []model.Moment {
+	causes := j.edits(w.Versions[i].Revision, after, w.Versions[i].Seq)
+	for k := range i {
+		if w.Versions[k].Seq >= after && goesBack(w, k) {
+			causes = append(causes, w.Versions[k].Moment)
+		}
+	}
+	return inOrder(causes)
+}
+
+func (j *judge) checkEarliness(w *model.Workload, i int, firstCause model.Moment) {
+	const expected = "no restart before the grace period is over, unless the maximum delay is"
+	v := &w.Versions[i]
+	s := j.Writes[sort.Search(len(j.Writes), func(k int) bool { return j.Writes[k].Seq >= v.Seq })].Settings
+	if waited := v.Time.Sub(firstCause.Time); waited < s.Grace {
+		j.report(NotEarly, w.Key, v.Moment, expected, "it was restarted %s after the first change, with a grace period of %s", waited, s.Grace)
+		return
+	}
+	edits, others := j.stimuli(w, i)
+	if len(edits) == 0 {
+		return
+	}
+	quiet := v.Time.Sub(edits[len(edits)-1].Time)
+	began := edits[len(edits)-1]
+	for _, m := range slices.Backward(inOrder(append(others, edits...))) {
+		if m.Seq < began.Seq && began.Time.Sub(m.Time) <= s.Grace {
+			began = m
+		}
+	}
+	// Events that arrive late move the deadline in ways that the write log does not show.
+	troubled := slices.ContainsFunc(j.troublesIn(0, v.Seq), func(t Trouble) bool {
+		return t.To.Seq >= v.Seq || !t.To.Time.Add(s.Grace).Before(began.Time)
+	})
+	if quiet < s.Grace && v.Time.Sub(began.Time) < s.MaxDelay && !troubled {
+		j.report(NotEarly, w.Key, v.Moment, expected, "it was restarted %s after the last change and %s after the first, "+
+			"with a grace period of %s and a maximum delay of %s", quiet, v.Time.Sub(began.Time), s.Grace, s.MaxDelay)
+	}
+}
+
+// stimuli lists what can begin or extend a wait between the previous restart and version i:
+// edits to what the workload read at the time, and anything else that moved it or its pods.
+func (j *judge) stimuli(w *model.Workload, i int) (edits, others []model.Moment) {
+	for k := i - 1; k >= 0; k-- {
+		v := &w.Versions[k]
+		edits = append(j.edits(v.Revision, v.Seq, w.Versions[k+1].Seq), edits...)
+		others = append(others, v.Moment)
+		if isRestart(v) || optsIn(w, k) {
+			break
+		}
+	}
+	return edits, append(others, w.StatusWrites...)
+}
+
+// checkNeed looks for a pod that may have started with other content than the restart gives it.
+func (j *judge) checkNeed(w *model.Workload, i int) {
+	v := &w.Versions[i]
+	base := w.Versions[j.baseline(w, i)].Seq
+	if !j.calm(base, v.Seq) || changesRecordBefore(w, i, base) {
+		return
+	}
+	s := j.settingsAt(v.Seq)
+	if j.blocked(v.Revision, v.Seq) && !s.OnDelete {
+		j.report(NotNeedless, w.Key, v.Moment, "no restart while a required config or key is missing", "it was restarted")
+		return
+	}
+	for _, in := range v.Revision.Inputs {
+		now := j.value(in, v.Seq)
+		differs := func(then model.Value) bool { return !then.Blocks && !then.SameData(now) }
+		if differs(j.value(in, base)) || slices.ContainsFunc(w.Unrest, func(p model.Period) bool {
+			return p.To >= base && p.From < v.Seq && j.anyValue(in, max(p.From, base), min(p.To, v.Seq), differs)
+		}) {
+			return
+		}
+	}
+	j.report(NotNeedless, w.Key, v.Moment, "no restart unless a pod may have started with other content",
+		"it was restarted, though the change was undone or someone else's rollout had covered it")
+}
+
+// baseline is the last version before i from which on every pod that stays was started.
+func (j *judge) baseline(w *model.Workload, i int) int {
+	for k := i - 1; k > 0; k-- {
+		v := &w.Versions[k]
+		proven := v.Rollout && v.FromRest && j.settingsAt(v.Seq).CompareVersions && OptedIn(&w.Versions[k-1])
+		switch {
+		case isRestart(v), proven:
+			return k
+		case goesBack(w, k), optsIn(w, k):
+			return 0
+		}
+	}
+	return 0
+}
+
+// changesRecordBefore reports whether the operator had only someone else's record to go by.
+func changesRecordBefore(w *model.Workload, i, base int) bool {
+	if base != w.Versions[0].Seq {
+		return false
+	}
+	for k := range i {
+		if changesRecord(w, k) && !w.Versions[k].Return {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,72 @@
+package judge
+
+import (
+	"slices"
+
+	"github.com/davit-operator/davit/sim/internal/kinds"
+	"github.com/davit-operator/davit/sim/internal/model"
+)
+
+// maxReverts is how many reverted restarts the operator makes for one change.
+const maxReverts = 3
+
+func (j *judge) checkWrites() {
+	for _, w := range j.Writes {
+		isKey := w.Key == keyOf(w.Settings)
+		switch {
+		case w.Settings.Passive:
+			j.report(OnlyOptedIn, w.Key, w.Moment, "no write in a dry run, or with restarts off", "the operator wrote it")
+		case w.Key.Kind.IsWorkload() && !w.Settings.Watches(w.Key.Namespace):
+			j.report(OnlyOptedIn, w.Key, w.Moment, "no write outside the watched namespaces", "the operator wrote it")
+		case !w.Key.Kind.IsWorkload() && w.Key.Kind != kinds.Event && !isKey:
+			j.report(OnlyOptedIn, w.Key, w.Moment, "writes only to workloads, Events and the digest key", "the operator wrote it")
+		case w.Seq > j.Renewed.Seq && (j.keyLostBy(forever) || slices.ContainsFunc(j.Workloads, j.contested)):
+			// A new process makes a new key, and tries a contested workload again.
+		case w.Seq > j.Renewed.Seq:
+			j.report(SettledIsIdle, w.Key, w.Moment, "no write when a settled operator starts again", "the new process wrote it")
+		case w.Seq > j.Settled.Seq:
+			j.report(SettledIsIdle, w.Key, w.Moment, "no write once the operator has settled", "it wrote again")
+		}
+	}
+}
+
+func (j *judge) checkOptIn(w *model.Workload) {
+	for i := 1; i < len(w.Versions); i++ {
+		if v := &w.Versions[i]; v.Actor == model.Operator && !OptedIn(&w.Versions[i-1]) {
+			j.report(OnlyOptedIn, w.Key, v.Moment, "no write to a workload that has not opted in", "the operator wrote it")
+		}
+	}
+}
+
+func keyOf(s *Settings) kinds.Key {
+	return kinds.Key{Kind: kinds.Secret, Namespace: s.Namespace, Name: KeySecret}
+}
+
+// keyLostBy reports whether, by seq, a start would find another digest key than the first life did.
+func (j *judge) keyLostBy(seq int) bool {
+	first := j.Lives[0]
+	moved := func(l Life) bool { return l.Start.Seq <= seq && l.Settings.Namespace != first.Settings.Namespace }
+	touched := func(c *model.Content) bool {
+		return c.Actor != model.Operator && first.Start.Seq < c.Since.Seq && c.Since.Seq <= seq
+	}
+	return slices.ContainsFunc(j.Lives, moved) || slices.ContainsFunc(j.Configs[keyOf(first.Settings)], touched)
+}
+
+// contested reports whether the operator may have given up on restarts that keep being put back.
+func (j *judge) contested(w *model.Workload) bool {
+	since := 0
+	if edits := j.edits(w.Latest().Revision, 0, j.Settled.Seq); len(edits) > 0 {
+		since = edits[len(edits)-1].Seq
+	}
+	restarts, reverts := 0, 0
+	for i := 1; i < len(w.Versions); i++ {
+		switch v := &w.Versions[i]; {
+		case v.Seq < since:
+		case isRestart(v):
+			restarts++
+		case !v.FromRest && changesTrigger(w, i):
+			reverts++
+		}
+	}
+	return reverts >= maxReverts && restarts >= maxReverts-1
+}

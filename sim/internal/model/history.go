@@ -1,0 +1,110 @@
+package model
+
+import (
+	"sort"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/davit-operator/davit/sim/internal/cluster"
+	"github.com/davit-operator/davit/sim/internal/kinds"
+)
+
+// Moment is a point in a run. Seq orders moments that share a time.
+type Moment struct {
+	Seq  int
+	Time time.Time
+}
+
+// Actor is who made a write.
+type Actor int
+
+// The actors.
+const (
+	User Actor = iota
+	Operator
+	Controller
+)
+
+// History is what has happened to configs, workloads and pods.
+type History struct {
+	Workloads []*Workload // in the order of their creation, deleted ones too
+	Configs   map[kinds.Key][]*Content
+}
+
+// ContentAt is the config as it stood at seq, or nil if it had never existed.
+func (h *History) ContentAt(config kinds.Key, seq int) *Content {
+	versions := h.Configs[config]
+	i := sort.Search(len(versions), func(i int) bool { return versions[i].Since.Seq > seq })
+	if i == 0 {
+		return nil
+	}
+	return versions[i-1]
+}
+
+// Workload is one Deployment, StatefulSet or DaemonSet, from its creation to its removal.
+type Workload struct {
+	Key          kinds.Key
+	Versions     []Version // every write but those to its status
+	StatusWrites []Moment
+	Removed      *Moment
+	Pods         []*Pod // those that exist, oldest first
+	// Unrest lists when the workload was not at rest, so that pods may have started.
+	Unrest []Period
+	// StatusForged says that a step wrote its status, which then tells nothing about its pods.
+	StatusForged bool
+
+	uid       types.UID
+	object    cluster.Object
+	revisions []*Revision // least recently current first
+	stable    *Revision   // the last that all pods had
+	made      int         // pods
+	reported  string
+	atRest    bool
+	dirty     bool
+	replacing bool // a step has deleted one of its pods
+}
+
+// Latest is the workload as it stands.
+func (w *Workload) Latest() *Version { return &w.Versions[len(w.Versions)-1] }
+
+// Period is a range of Moment.Seq, both ends included.
+type Period struct{ From, To int }
+
+// Version is a workload after one write.
+type Version struct {
+	Moment
+	Actor       Actor
+	Annotations map[string]string
+	Deleting    bool
+	Revision    *Revision
+	// Rollout says that the write changed the template. Return says that it is one it had before.
+	Rollout, Return bool
+	// FromRest says that every pod had the previous template and was ready.
+	FromRest bool
+}
+
+// Revision is one pod template of a workload.
+type Revision struct {
+	Number   int
+	Template *corev1.PodTemplateSpec
+	Inputs   []Input
+
+	encoded string
+	// annotations are a Deployment's, as its controller copies them to the ReplicaSet.
+	annotations map[string]string
+}
+
+// Pod is a pod of a workload. It reads all its inputs once, when it starts.
+type Pod struct {
+	Name     string
+	Revision *Revision
+	Started  *Moment // nil while a required config is missing
+	Ready    *Moment
+	// Silent says that it took the place of a deleted pod, which the workload's status may not show.
+	Silent bool
+
+	ordinal int
+	readyAt time.Time
+}

@@ -1,0 +1,116 @@
+package model
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"reflect"
+	"slices"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/davit-operator/davit/sim/internal/cluster"
+	"github.com/davit-operator/davit/sim/internal/kinds"
+)
+
+// TemplateOf is a workload's pod template.
+func TemplateOf(object cluster.Object) *corev1.PodTemplateSpec {
+	switch o := object.(type) {
+	case *appsv1.Deployment:
+		return &o.Spec.Template
+	case *appsv1.StatefulSet:
+		return &o.Spec.Template
+	case *appsv1.DaemonSet:
+		return &o.Spec.Template
+	}
+	return nil
+}
+
+func (m *Model) observeWorkload(c cluster.Change, at Moment, actor Actor) {
+	w := m.workloads[c.Key]
+	if c.After == nil {
+		w.Removed = &at
+		for len(w.Pods) > 0 {
+			m.dropPod(w, w.Pods[len(w.Pods)-1]) // The garbage collector deletes their objects.
+		}
+		delete(m.workloads, c.Key)
+		return
+	}
+	if w == nil {
+		w = &Workload{Key: c.Key, uid: c.After.GetUID()}
+		m.workloads[c.Key], m.Workloads = w, append(m.Workloads, w)
+	}
+	w.object = c.After
+	if actor == Controller && c.After.GetDeletionTimestamp() == nil {
+		w.StatusWrites = append(w.StatusWrites, at)
+		if w.atRest && len(w.Unrest) > 0 && w.Unrest[len(w.Unrest)-1].To == math.MaxInt {
+			w.Unrest[len(w.Unrest)-1].To = at.Seq
+		}
+		return
+	}
+	if actor == User && c.Before != nil && !reflect.DeepEqual(statusOf(c.Before), statusOf(c.After)) {
+		w.StatusForged = true
+		return
+	}
+	w.addVersion(at, actor)
+	m.touch(w)
+}
+
+func statusOf(object cluster.Object) any {
+	return reflect.ValueOf(object).Elem().FieldByName("Status").Interface()
+}
+
+func (w *Workload) addVersion(at Moment, actor Actor) {
+	template := TemplateOf(w.object)
+	encoded, _ := template.Marshal() // It fails on no input.
+	v := Version{Moment: at, Actor: actor, Annotations: w.object.GetAnnotations(),
+		Deleting: w.object.GetDeletionTimestamp() != nil, FromRest: w.atRest}
+	i := slices.IndexFunc(w.revisions, func(r *Revision) bool { return r.encoded == string(encoded) })
+	if i < 0 {
+		v.Revision = &Revision{Number: len(w.revisions) + 1, Template: template, encoded: string(encoded),
+			Inputs: inputsOf(w.Key.Namespace, &template.Spec), annotations: map[string]string{}}
+		v.Rollout = len(w.revisions) > 0
+	} else {
+		v.Revision, v.Rollout = w.revisions[i], i < len(w.revisions)-1
+		v.Return, w.revisions = v.Rollout, slices.Delete(w.revisions, i, i+1)
+	}
+	w.revisions, w.Versions = append(w.revisions, v.Revision), append(w.Versions, v)
+	maps.Copy(v.Revision.annotations, v.Annotations)
+	if v.Rollout || len(w.Versions) == 1 {
+		w.stir(at.Seq)
+	}
+}
+
+// stir begins a period of unrest, unless one is going on.
+func (w *Workload) stir(seq int) {
+	w.atRest = false
+	if n := len(w.Unrest); n == 0 || w.Unrest[n-1].To != math.MaxInt {
+		w.Unrest = append(w.Unrest, Period{From: seq, To: math.MaxInt})
+	}
+}
+
+// ErrNoUndo wraps the reasons for which `kubectl rollout undo` would refuse.
+var ErrNoUndo = errors.New("cannot undo")
+
+// Undo does as `kubectl rollout undo`. A Deployment gets the annotations of that revision back too.
+func (m *Model) Undo(key kinds.Key) error {
+	w := m.workloads[key]
+	switch {
+	case w == nil:
+		return fmt.Errorf("%w: %s not found", ErrNoUndo, key)
+	case len(w.revisions) < 2:
+		return fmt.Errorf("%w: no rollout history found for %s", ErrNoUndo, key)
+	}
+	previous := w.revisions[len(w.revisions)-2]
+	next := w.object.DeepCopyObject().(cluster.Object)
+	previous.Template.DeepCopyInto(TemplateOf(next))
+	if d, ok := next.(*appsv1.Deployment); ok {
+		if d.Spec.Paused {
+			return fmt.Errorf("%w: %s is paused; resume it first", ErrNoUndo, key)
+		}
+		d.Annotations = maps.Clone(previous.annotations)
+	}
+	return m.backend.Update(key, next)
+}

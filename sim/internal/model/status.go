@@ -1,0 +1,104 @@
+package model
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/davit-operator/davit/sim/internal/cluster"
+)
+
+func (m *Model) writeStatus(w *Workload) error {
+	c, now := w.census(), m.clock.Moment()
+	if c.updatedReady == c.desired && c.total == c.desired {
+		w.atRest, w.stable = true, w.Latest().Revision
+	} else {
+		w.stir(now.Seq)
+	}
+	if m.Report != nil {
+		if summary := m.summary(w, c); summary != w.reported {
+			w.reported = summary
+			m.Report(w.Key, summary)
+		}
+	}
+	before := len(m.backend.State().Log)
+	if err := m.backend.UpdateStatus(w.Key, w.withStatus(c)); err != nil {
+		return fmt.Errorf("the cluster refused the status of %s: %w", w.Key, err)
+	}
+	// Otherwise the unrest ends when the status is seen to change.
+	if last := &w.Unrest[len(w.Unrest)-1]; w.atRest && last.To == math.MaxInt && len(m.backend.State().Log) == before {
+		last.To = now.Seq
+	}
+	return nil
+}
+
+func (m *Model) summary(w *Workload, c census) string {
+	text := fmt.Sprintf("%d of %d pods ready on revision %d", c.updatedReady, c.desired, w.Latest().Revision.Number)
+	if old := c.total - c.updated; old > 0 {
+		text += fmt.Sprintf(", %d left on earlier ones", old)
+	}
+	if in, blocked := m.Blocker(w.Latest().Revision); blocked && c.updatedReady < c.updated {
+		text += "; new pods wait for " + in.String()
+	}
+	return text
+}
+
+//nolint:gosec // Counts are at most twice maxReplicas.
+func (w *Workload) withStatus(c census) cluster.Object {
+	desired, total, updated, ready := int32(c.desired), int32(c.total), int32(c.updated), int32(c.ready)
+	switch o := w.object.(type) {
+	case *appsv1.Deployment:
+		next := *o
+		next.Status = appsv1.DeploymentStatus{
+			ObservedGeneration: o.Generation, Replicas: total, UpdatedReplicas: updated,
+			ReadyReplicas: ready, AvailableReplicas: ready, UnavailableReplicas: total - ready,
+			Conditions: deploymentConditions(o, c, w.atRest),
+		}
+		return &next
+	case *appsv1.StatefulSet:
+		next := *o
+		next.Status = appsv1.StatefulSetStatus{
+			ObservedGeneration: o.Generation, Replicas: total, UpdatedReplicas: updated,
+			ReadyReplicas: ready, AvailableReplicas: ready, UpdateRevision: w.revisionName(w.Latest().Revision),
+			CurrentRevision: w.revisionName(w.stable), CurrentReplicas: total - updated,
+		}
+		if next.Status.CurrentRevision == next.Status.UpdateRevision {
+			next.Status.CurrentReplicas = updated
+		}
+		return &next
+	case *appsv1.DaemonSet:
+		next := *o
+		next.Status = appsv1.DaemonSetStatus{
+			ObservedGeneration: o.Generation, DesiredNumberScheduled: desired, CurrentNumberScheduled: total,
+			UpdatedNumberScheduled: updated, NumberReady: ready, NumberAvailable: ready, NumberUnavailable: desired - ready,
+		}
+		return &next
+	}
+	return w.object
+}
+
+func (w *Workload) revisionName(r *Revision) string {
+	if r == nil {
+		r = w.Versions[0].Revision
+	}
+	return w.Key.Name + "-r" + strconv.Itoa(r.Number)
+}
+
+func deploymentConditions(d *appsv1.Deployment, c census, complete bool) []appsv1.DeploymentCondition {
+	least := c.desired
+	if rolling := d.Spec.Strategy.RollingUpdate; rolling != nil {
+		least -= share(rolling.MaxUnavailable, c.desired, false)
+	}
+	available := appsv1.DeploymentCondition{Type: appsv1.DeploymentAvailable, Status: condition(c.ready >= least), Reason: "MinimumReplicasAvailable"}
+	if c.ready < least {
+		available.Reason = "MinimumReplicasUnavailable"
+	}
+	progressing := appsv1.DeploymentCondition{Type: appsv1.DeploymentProgressing, Status: corev1.ConditionTrue, Reason: "ReplicaSetUpdated"}
+	if complete {
+		progressing.Reason = "NewReplicaSetAvailable"
+	}
+	return []appsv1.DeploymentCondition{available, progressing}
+}

@@ -1,0 +1,117 @@
+package world
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/davit-operator/davit/sim/internal/cluster"
+	"github.com/davit-operator/davit/sim/internal/judge"
+	"github.com/davit-operator/davit/sim/internal/kinds"
+	"github.com/davit-operator/davit/sim/internal/model"
+)
+
+// maxEntries bounds a timeline. Beyond it, the earlier half goes.
+const maxEntries = 200_000
+
+func (w *world) record(e Entry) {
+	if !w.options.Timeline {
+		return
+	}
+	r := w.result
+	if len(r.Timeline) >= maxEntries {
+		r.Timeline, r.Dropped = slices.Delete(r.Timeline, 0, maxEntries/2), r.Dropped+maxEntries/2
+	}
+	e.At, e.seq = w.elapsed(), w.seq
+	r.Timeline = append(r.Timeline, e)
+}
+
+func (w *world) recordAction(object string, text func() string) {
+	if w.options.Timeline {
+		w.record(Entry{Kind: Action, Object: object, Text: text(), Line: w.step.Line})
+	}
+}
+
+func (w *world) recordChange(c cluster.Change, actor model.Actor) {
+	e := Entry{Object: c.Key.String()}
+	event, isEvent := c.After.(*corev1.Event)
+	switch {
+	case c.Background:
+		return
+	case actor == model.User:
+		e.Kind, e.Line, e.Text = Edit, w.step.Line, w.describeChange(c)
+	case actor == model.Controller:
+		if c.Key.Kind == kinds.Pod || c.Key.Kind == kinds.Event || c.After != nil {
+			return // The model sums its pods up.
+		}
+		e.Kind, e.Text = Cluster, "garbage-collected"
+	case isEvent:
+		e.Kind, e.Object, e.Text = Emitted, involved(event).String(), event.Type+" Event "+event.Reason
+	case c.Key.Kind.IsWorkload() && c.After != nil && w.model.Workload(c.Key).Latest().Rollout:
+		e.Kind, e.Text = Restart, fmt.Sprintf("RESTART %d: new pod template, revision %d",
+			w.counts.restarts[c.Key], w.model.Workload(c.Key).Latest().Revision.Number)
+	case c.Key.Kind.IsWorkload():
+		e.Kind, e.Text = Write, "record updated; pod template untouched"
+	default:
+		e.Kind, e.Text = Write, w.describeChange(c)
+	}
+	w.record(e)
+}
+
+// describeChange names what a write changed, and never gives a value.
+func (w *world) describeChange(c cluster.Change) string {
+	switch {
+	case c.Before == nil:
+		return "created"
+	case c.After == nil:
+		return "deleted"
+	case c.Before.GetDeletionTimestamp() == nil && c.After.GetDeletionTimestamp() != nil:
+		return "deleted, but held by finalizers"
+	}
+	before, _ := cluster.ToFields(c.Key.Kind, c.Before) // Stored objects always convert.
+	after, _ := cluster.ToFields(c.Key.Kind, c.After)
+	paths := slices.DeleteFunc(changedPaths(before, after, "", 2), func(path string) bool {
+		return path == "metadata.resourceVersion" || path == "metadata.generation"
+	})
+	if len(paths) > 5 {
+		paths = append(paths[:5], fmt.Sprintf("%d more", len(paths)-5))
+	}
+	text := "edited " + cmp.Or(strings.Join(paths, ", "), "with no visible change")
+	if !c.Key.Kind.IsWorkload() || !slices.Contains(paths, "spec.template") {
+		return text
+	}
+	v := w.model.Workload(c.Key).Latest()
+	if v.Return {
+		text += fmt.Sprintf(": back to revision %d", v.Revision.Number)
+	} else {
+		text += fmt.Sprintf(": revision %d", v.Revision.Number)
+	}
+	if c.Before.GetAnnotations()[judge.RecordAnnotation] != c.After.GetAnnotations()[judge.RecordAnnotation] {
+		text += ", and its record"
+	}
+	return text
+}
+
+func changedPaths(before, after map[string]any, prefix string, depth int) []string {
+	keys := slices.Concat(slices.Collect(maps.Keys(before)), slices.Collect(maps.Keys(after)))
+	slices.Sort(keys)
+	var paths []string
+	for _, key := range slices.Compact(keys) {
+		if reflect.DeepEqual(before[key], after[key]) {
+			continue
+		}
+		x, wasMap := before[key].(map[string]any)
+		y, isMap := after[key].(map[string]any)
+		if depth > 1 && (wasMap || isMap) {
+			paths = append(paths, changedPaths(x, y, prefix+key+".", depth-1)...)
+		} else {
+			paths = append(paths, prefix+key)
+		}
+	}
+	return paths
+}

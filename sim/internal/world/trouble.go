@@ -1,0 +1,55 @@
+package world
+
+import (
+	"math"
+
+	"github.com/davit-operator/davit/sim/internal/judge"
+	"github.com/davit-operator/davit/sim/internal/model"
+)
+
+// troubles tracks whether the operator is in step with the cluster, for the invariants' exemptions.
+type troubles struct {
+	troubled bool
+	retrying bool // a request has failed in this trouble
+	inFlight int  // requests issued and not yet applied
+	// lastWrite is the latest write of a step, which the operator may not have dealt with yet.
+	lastWrite *model.Moment
+}
+
+func (w *world) beginTrouble(blind bool) { w.beginTroubleAt(w.next(), blind) }
+
+func (w *world) beginTroubleAt(at model.Moment, blind bool) {
+	if !w.troubled {
+		if w.lastWrite != nil {
+			at = *w.lastWrite
+		}
+		w.troubled = true
+		w.run.Troubles = append(w.run.Troubles, judge.Trouble{From: at, To: model.Moment{Seq: math.MaxInt}})
+	}
+	if blind {
+		w.run.Troubles[len(w.run.Troubles)-1].Blind = true
+	}
+}
+
+// endTrouble is called when nothing more is due at this instant.
+func (w *world) endTrouble() {
+	w.lastWrite = nil
+	p := w.process
+	if !w.troubled || p == nil || p.settings.Passive || p.driver.NotReady() != "" || len(p.streams) < p.watches ||
+		w.underWay() > 0 || w.retrying && p.driver.Busy() > 0 {
+		return
+	}
+	w.troubled, w.retrying = false, false
+	w.run.Troubles[len(w.run.Troubles)-1].To = w.next()
+}
+
+// underWay counts the requests and events between the operator and the cluster.
+func (w *world) underWay() int {
+	n := w.inFlight
+	if w.process != nil {
+		for _, s := range w.process.streams {
+			n += s.undelivered
+		}
+	}
+	return n
+}

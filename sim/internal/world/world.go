@@ -1,0 +1,197 @@
+// Package world replays one scenario: it owns the time, runs the production core and adapters
+// against a backend, injects faults, and checks expectations and invariants.
+//
+// A run is one goroutine taking events from one queue, so a scenario and its seed give one timeline.
+// A request is three events (issued, applied, answered), and anything may come between them.
+package world
+
+import (
+	"context"
+	"errors"
+	"math/rand/v2"
+	"sync/atomic"
+	"time"
+
+	"github.com/davit-operator/davit/sim/internal/cluster"
+	"github.com/davit-operator/davit/sim/internal/judge"
+	"github.com/davit-operator/davit/sim/internal/kinds"
+	"github.com/davit-operator/davit/sim/internal/model"
+	"github.com/davit-operator/davit/sim/internal/scenario"
+)
+
+// MaxEvents is the default limit on the events of one scenario.
+const MaxEvents = 1_000_000
+
+// Errors in [Result.Err] that callers act on.
+var (
+	// ErrEndless is wrapped when a run reaches its limit of events.
+	ErrEndless = errors.New("the scenario does not settle")
+	// ErrRefused is wrapped when the cluster refuses a step's write.
+	ErrRefused = errors.New("the cluster refused")
+)
+
+// Options say how to run a scenario.
+type Options struct {
+	// Backend makes the cluster, which reads the fake time from now. Run closes it.
+	Backend func(now func() time.Time) (cluster.Backend, error)
+	// Timeline asks for one, and for the hints that go with a failure.
+	Timeline bool
+	// Snapshot asks for [Result.Settled].
+	Snapshot bool
+	// MaxEvents replaces the default limit.
+	MaxEvents int
+	// Events, if set, is raised with each event, for a progress line.
+	Events *atomic.Int64
+}
+
+type world struct {
+	ctx      context.Context
+	scenario *scenario.Scenario
+	options  Options
+	result   *Result
+	random   *rand.Rand
+
+	scheduler
+	backend cluster.Backend
+	model   *model.Model
+	logged  int          // entries of the backend's log that have been handled
+	version uint64       // the highest among them
+	step    scenario.Pos // being run
+	applied map[kinds.Key]scenario.Fields
+
+	flags   scenario.Flags
+	process *process // nil while the operator is down
+	faults  []*fault
+	lags    map[*kinds.Kind]time.Duration
+	late    []*call // writes that land after the next start
+	troubles
+
+	run    judge.Run
+	counts counts
+	// checking says that the steps are under way, so that `always` applies.
+	checking bool
+}
+
+// Run replays the scenario. It stops at the first failure.
+func Run(ctx context.Context, s *scenario.Scenario, options Options) *Result {
+	if options.MaxEvents == 0 {
+		options.MaxEvents = MaxEvents
+	}
+	w := &world{
+		ctx: ctx, scenario: s, options: options, flags: s.Flags,
+		result:  &Result{Scenario: s, Reached: map[string]int{}},
+		random:  rand.New(rand.NewPCG(s.Seed, 0)), //nolint:gosec // It must repeat.
+		applied: map[kinds.Key]scenario.Fields{}, lags: map[*kinds.Kind]time.Duration{},
+		counts: newCounts(), step: s.Pos,
+	}
+	w.scheduler.init(s.Start)
+	if w.backend, w.result.Err = options.Backend(func() time.Time { return w.now }); w.result.Err != nil {
+		return w.result
+	}
+	defer w.backend.Close()
+	w.model = model.New(w.backend, &w.scheduler)
+	w.run.History = &w.model.History
+	w.play()
+	w.closeStreams()
+	return w.result
+}
+
+func (w *world) play() {
+	w.setUp()
+	w.checking = true
+	w.checkAlways()
+	for i := range w.scenario.Steps {
+		if w.over() {
+			break
+		}
+		w.perform(&w.scenario.Steps[i])
+	}
+	if w.result.Failure == nil {
+		w.result.Simulated = w.elapsed()
+	}
+	w.checking = false
+	if !w.over() {
+		w.epilogue()
+	}
+}
+
+// setUp writes the given objects before any controller runs, so their order does not matter.
+func (w *world) setUp() {
+	if config, err := w.flags.Config(); err == nil {
+		w.ensureNamespace(config.Namespace)
+	}
+	for _, manifest := range w.scenario.Given {
+		if w.over() {
+			return
+		}
+		w.step = manifest.Pos
+		w.refuse(manifest.Pos, manifest.Key, w.apply(manifest))
+		w.absorb(model.User)
+	}
+	w.step = w.scenario.Pos
+	w.flush(model.User)
+	if w.options.Timeline {
+		w.model.Report = func(key kinds.Key, summary string) {
+			w.record(Entry{Kind: Cluster, Object: key.String(), Text: summary})
+		}
+	}
+	if !w.over() {
+		w.start()
+		w.runDue()
+	}
+}
+
+func (w *world) over() bool { return !w.result.Passed() }
+
+// abort ends the run as bad input or a bad set-up.
+func (w *world) abort(err error) {
+	if _, placed := errors.AsType[*scenario.Error](err); err != nil && !placed && w.step.File != "" {
+		err = &placedError{w.step, err}
+	}
+	if w.result.Passed() {
+		w.result.Err = err
+	}
+}
+
+type placedError struct {
+	pos scenario.Pos
+	err error
+}
+
+func (e *placedError) Error() string { return e.pos.String() + ": " + e.err.Error() }
+func (e *placedError) Unwrap() error { return e.err }
+
+func (w *world) elapsed() time.Duration { return w.now.Sub(w.scenario.Start) }
+
+func (w *world) reach(situation string) { w.result.Reached[situation]++ }
+
+// flush handles what an actor has just written, and lets the controllers answer it.
+func (w *world) flush(actor model.Actor) {
+	w.absorb(actor)
+	for !w.over() {
+		more, err := w.model.Step()
+		w.abort(err)
+		if !more {
+			return
+		}
+		w.absorb(model.Controller)
+	}
+}
+
+// absorb shows the new entries of the log to the model, the counts, the timeline and the watches.
+func (w *world) absorb(actor model.Actor) {
+	for state := w.backend.State(); w.logged < len(state.Log); w.logged++ {
+		change, by := state.Log[w.logged], actor
+		if change.Background {
+			by = model.Controller
+		}
+		at := w.next()
+		w.version = max(w.version, change.Version)
+		w.model.Observe(change, at, by)
+		w.count(change, by)
+		if w.options.Timeline && len(w.run.Lives) > 0 {
+			w.recordChange(change, by)
+		}
+		w.broadcast(change)
+	}
+}
