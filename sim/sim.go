@@ -29,8 +29,8 @@ type Options struct {
 	Match string
 	// Verbose prints every timeline, whole.
 	Verbose bool
-	// JUnit names a file for a report in that format.
-	JUnit string
+	// JUnit and HTML name files for reports in those formats.
+	JUnit, HTML string
 	// Out gets the results, and Progress a line now and then on a long run. Either may be nil.
 	Out, Progress io.Writer
 }
@@ -53,7 +53,7 @@ func Run(ctx context.Context, o Options) (Summary, error) {
 	if err != nil {
 		return Summary{}, err
 	}
-	files := reportFiles{{"--junit", o.JUnit, report.JUnit}}
+	files := reportFiles{{"--junit", o.JUnit, report.JUnit}, {"--html", o.HTML, report.HTML}}
 	if err := files.check(); err != nil {
 		return Summary{}, err
 	}

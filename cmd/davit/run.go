@@ -46,7 +46,6 @@ Every flag has an environment variable: --dry-run is DAVIT_DRY_RUN. The flag win
 			if err := f.findCluster(); err != nil {
 				return err
 			}
-			klog.SetSlogLogger(f.Logger)
 			return operator.Run(cmd.Context(), f.Options)
 		},
 	}
@@ -82,15 +81,19 @@ func (f *runFlags) setLogger(out io.Writer) error {
 	if level.UnmarshalText([]byte(strings.TrimSuffix(strings.ToLower(f.logLevel), "ing"))) != nil {
 		return fmt.Errorf("--log-level %q is unknown; use debug, info, warn or error", f.logLevel)
 	}
-	options := &slog.HandlerOptions{Level: level}
-	switch strings.ToLower(f.logFormat) {
-	case "json":
-		f.Logger = slog.New(slog.NewJSONHandler(out, options))
-	case "text":
-		f.Logger = slog.New(slog.NewTextHandler(out, options))
-	default:
+	format := strings.ToLower(f.logFormat)
+	if format != "json" && format != "text" {
 		return fmt.Errorf("--log-format %q is unknown; use json or text", f.logFormat)
 	}
+	logger := func(level slog.Level) *slog.Logger {
+		if format == "text" {
+			return slog.New(slog.NewTextHandler(out, &slog.HandlerOptions{Level: level}))
+		}
+		return slog.New(slog.NewJSONHandler(out, &slog.HandlerOptions{Level: level}))
+	}
+	f.Logger = logger(level)
+	// client-go's own debug output goes as far as request bodies.
+	klog.SetSlogLogger(logger(max(level, slog.LevelInfo)))
 	return nil
 }
 

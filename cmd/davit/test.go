@@ -1,6 +1,9 @@
 package main
 
 import (
+	"os"
+	"runtime/debug"
+
 	"github.com/go-logr/logr"
 	"github.com/spf13/cobra"
 	"k8s.io/klog/v2"
@@ -21,7 +24,7 @@ Exit status: 0 if all pass, 1 if an expectation or invariant fails, 2 if the inp
   davit test -v --run burst scenarios/
   davit test --backend envtest --junit report.xml scenarios/`,
 		RunE: func(cmd *cobra.Command, paths []string) error {
-			klog.SetLogger(logr.Discard())
+			prepareSimulator()
 			o.Paths, o.Out, o.Progress = paths, cmd.OutOrStdout(), cmd.ErrOrStderr()
 			return statusOf(sim.Run(cmd.Context(), o))
 		},
@@ -31,7 +34,17 @@ Exit status: 0 if all pass, 1 if an expectation or invariant fails, 2 if the inp
 	flags.StringVar(&o.Match, "run", "", "run only the scenarios whose name matches this regular expression")
 	flags.BoolVarP(&o.Verbose, "verbose", "v", false, "print every timeline, whole")
 	flags.StringVar(&o.JUnit, "junit", "", "write a JUnit XML report to this `file`")
+	flags.StringVar(&o.HTML, "html", "", "write the timelines as one page to this `file`")
 	return cmd
+}
+
+// prepareSimulator silences client-go, and spends some memory on speed: runs make much garbage
+// beside a small heap, so the default would collect hundreds of times a second.
+func prepareSimulator() {
+	klog.SetLogger(logr.Discard())
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(400)
+	}
 }
 
 func statusOf(summary sim.Summary, err error) error {

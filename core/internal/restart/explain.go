@@ -83,6 +83,8 @@ func (m *Machine) explain(now time.Time, w *workload, was state, why cause) {
 		m.explainWaiting(now, w, was, why)
 	case w.state == current && !why.restarted && (edited || was != current && was != untracked):
 		m.explainCurrent(w, was, why)
+	case w.state == current && why.covered && m.recordOutdated(w):
+		m.decide(port.Info, reasonCovered, w, "someone else's rollout replaces every pod, so only its record needs mending; no restart")
 	}
 }
 
@@ -92,9 +94,9 @@ func (m *Machine) explainTracking(w *workload) {
 	case m.ownRecord(w) != nil:
 		m.decide(port.Debug, reasonTracking, w, reads)
 	case w.view.rawRecord == "":
-		m.decide(port.Info, reasonAdopted, w, "has no record yet, which is no reason to restart; it "+reads)
+		m.decide(port.Info, reasonAdopted, w, "has no record yet, so its pods count as current; it "+reads)
 	default:
-		m.decide(port.Info, reasonAdopted, w, "has a record in another key or format, which is no reason to restart; it "+reads)
+		m.decide(port.Info, reasonAdopted, w, "has a record in another key or format, so its pods count as current; it "+reads)
 	}
 }
 

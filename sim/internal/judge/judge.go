@@ -29,6 +29,7 @@ const (
 	NotNeedless   Invariant = "restart-not-needless"
 	OnlyOptedIn   Invariant = "writes-only-opted-in"
 	SettledIsIdle Invariant = "settled-writes-nothing"
+	NoPanic       Invariant = "no-panic"
 )
 
 // The names that users see on objects.
@@ -49,6 +50,8 @@ type Run struct {
 	Writes   []Write
 	// Settled is when the operator had nothing left to do. Renewed is when it was then started anew.
 	Settled, Renewed model.Moment
+	// Reach is told of each rare situation that the checks come across.
+	Reach func(situation string)
 }
 
 // Settings are the flags that bear on the invariants.

@@ -18,8 +18,13 @@ func (j *judge) checkPods(w *model.Workload) {
 			continue
 		}
 		for _, in := range pod.Revision.Inputs {
-			live := j.value(in, forever)
-			if !j.value(in, pod.Started.Seq).SameData(live) && !j.adopted(w, pod, in, live) && !j.unwitnessed(w, pod, in, live) {
+			switch live := j.value(in, forever); {
+			case j.value(in, pod.Started.Seq).SameData(live):
+			case j.adopted(w, pod, in, live):
+				j.Reach("stale pod excused: adopted without a record")
+			case j.unwitnessed(w, pod, in, live):
+				j.Reach("stale pod excused: changed back unseen")
+			default:
 				j.report(NoStalePods, w.Key, j.Settled, "every pod runs on the config content that exists",
 					"pod %s started with other content of %s, and no restart is due", pod.Name, in)
 				return

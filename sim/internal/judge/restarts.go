@@ -88,6 +88,9 @@ func (j *judge) checkEarliness(w *model.Workload, i int, firstCause model.Moment
 		return
 	}
 	quiet := v.Time.Sub(edits[len(edits)-1].Time)
+	if quiet < s.Grace && j.calm(firstCause.Seq, v.Seq) {
+		j.Reach("restart at the maximum delay")
+	}
 	began := edits[len(edits)-1]
 	for _, m := range slices.Backward(inOrder(append(others, edits...))) {
 		if m.Seq < began.Seq && began.Time.Sub(m.Time) <= s.Grace {
@@ -133,9 +136,13 @@ func (j *judge) checkNeed(w *model.Workload, i int) {
 	for _, in := range v.Revision.Inputs {
 		now := j.value(in, v.Seq)
 		differs := func(then model.Value) bool { return !then.Blocks && !then.SameData(now) }
-		if differs(j.value(in, base)) || slices.ContainsFunc(w.Unrest, func(p model.Period) bool {
+		if differs(j.value(in, base)) {
+			return
+		}
+		if slices.ContainsFunc(w.Unrest, func(p model.Period) bool {
 			return p.To >= base && p.From < v.Seq && j.anyValue(in, max(p.From, base), min(p.To, v.Seq), differs)
 		}) {
+			j.Reach("restart for a change that was undone while pods started")
 			return
 		}
 	}

@@ -114,7 +114,7 @@ func leadUp(r *world.Result, verbose bool) (_ []world.Entry, note string) {
 		entries = entries[max(0, len(entries)-maxLeadUp):]
 	}
 	if left := all - len(entries); left > 0 {
-		note = fmt.Sprintf(" (without %d entries that are earlier or about other objects; -v shows them)", left)
+		note = fmt.Sprintf(" (-v adds %d more: earlier, or about other objects)", left)
 	}
 	return entries, note
 }

@@ -2,6 +2,7 @@ package world
 
 import (
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -14,7 +15,12 @@ import (
 // testMetric adds up the series that have the given labels. One that has not counted yet is 0.
 func (w *world) testMetric(c scenario.Metric) []Mismatch {
 	m := Mismatch{Subject: "metric " + c.Series, Expected: fmt.Sprint(c.Min)}
-	if c.Min != c.Max {
+	switch {
+	case math.IsInf(c.Max, 1):
+		m.Expected = fmt.Sprintf("at least %v", c.Min)
+	case math.IsInf(c.Min, -1):
+		m.Expected = fmt.Sprintf("at most %v", c.Max)
+	case c.Min != c.Max:
 		m.Expected = fmt.Sprintf("%v to %v", c.Min, c.Max)
 	}
 	if w.process == nil {

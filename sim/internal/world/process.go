@@ -15,6 +15,7 @@ type process struct {
 	driver   *operator.Driver
 	settings *judge.Settings
 	streams  []*stream
+	stopping bool
 	watches  int // the most streams that were open at once
 }
 
@@ -58,6 +59,7 @@ func (w *world) stop() {
 	if w.process == nil {
 		return
 	}
+	w.process.stopping = true
 	w.deliver(w.process, port.Stop{})
 	w.runDue()
 	if w.process != nil {
@@ -77,6 +79,11 @@ func (w *world) deliver(p *process, in port.Input) {
 	if p != w.process {
 		return
 	}
+	defer func() {
+		if cause := recover(); cause != nil && !w.over() {
+			w.result.Failure = &Failure{Pos: w.step, At: w.elapsed(), Invariant: judge.NoPanic, Title: fmt.Sprint("the operator panicked: ", cause)}
+		}
+	}()
 	for _, request := range p.driver.Step(w.now, in) {
 		w.issue(p, request)
 	}

@@ -27,6 +27,8 @@ type Result struct {
 	Took time.Duration
 	// Reached counts the situations that came up, by name.
 	Reached map[string]int
+	// Skipped lists the steps, by index, that Options.Lenient passed over.
+	Skipped []int
 	// Settled holds the users' objects after the run, if Options.Snapshot asks for them.
 	Settled map[kinds.Key]scenario.Fields
 }

@@ -37,6 +37,13 @@ func (w *world) recordAction(object string, text func() string) {
 	}
 }
 
+// recordPods passes over the given workloads, unless their pods cannot start.
+func (w *world) recordPods(key kinds.Key, summary string) {
+	if _, blocked := w.model.Blocker(w.model.Workload(key).Latest().Revision); blocked || len(w.run.Lives) > 0 {
+		w.record(Entry{Kind: Cluster, Object: key.String(), Text: summary})
+	}
+}
+
 func (w *world) recordChange(c cluster.Change, actor model.Actor) {
 	e := Entry{Object: c.Key.String()}
 	event, isEvent := c.After.(*corev1.Event)

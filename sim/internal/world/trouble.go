@@ -35,7 +35,7 @@ func (w *world) beginTroubleAt(at model.Moment, blind bool) {
 func (w *world) endTrouble() {
 	w.lastWrite = nil
 	p := w.process
-	if !w.troubled || p == nil || p.settings.Passive || p.driver.NotReady() != "" || len(p.streams) < p.watches ||
+	if !w.troubled || p == nil || p.stopping || p.settings.Passive || p.driver.NotReady() != "" || len(p.streams) < p.watches ||
 		w.underWay() > 0 || w.retrying && p.driver.Busy() > 0 {
 		return
 	}

@@ -38,6 +38,8 @@ type Options struct {
 	Timeline bool
 	// Snapshot asks for [Result.Settled].
 	Snapshot bool
+	// Lenient passes over a write that the cluster refuses, and lists it in [Result.Skipped].
+	Lenient bool
 	// MaxEvents replaces the default limit.
 	MaxEvents int
 	// Events, if set, is raised with each event, for a progress line.
@@ -57,6 +59,7 @@ type world struct {
 	logged  int          // entries of the backend's log that have been handled
 	version uint64       // the highest among them
 	step    scenario.Pos // being run
+	index   int          // of that step
 	applied map[kinds.Key]scenario.Fields
 
 	flags   scenario.Flags
@@ -90,7 +93,7 @@ func Run(ctx context.Context, s *scenario.Scenario, options Options) *Result {
 	}
 	defer w.backend.Close()
 	w.model = model.New(w.backend, &w.scheduler)
-	w.run.History = &w.model.History
+	w.run.History, w.run.Reach = &w.model.History, w.reach
 	w.play()
 	w.closeStreams()
 	return w.result
@@ -104,6 +107,7 @@ func (w *world) play() {
 		if w.over() {
 			break
 		}
+		w.index = i
 		w.perform(&w.scenario.Steps[i])
 	}
 	if w.result.Failure == nil {
@@ -129,12 +133,10 @@ func (w *world) setUp() {
 		w.absorb(model.User)
 	}
 	w.step = w.scenario.Pos
-	w.flush(model.User)
 	if w.options.Timeline {
-		w.model.Report = func(key kinds.Key, summary string) {
-			w.record(Entry{Kind: Cluster, Object: key.String(), Text: summary})
-		}
+		w.model.Report = w.recordPods
 	}
+	w.flush(model.User)
 	if !w.over() {
 		w.start()
 		w.runDue()

@@ -30,7 +30,11 @@ func (w *world) write(step *scenario.Step) {
 			return
 		}
 		w.lastWrite = new(w.next())
-		if refusal = do(); step.Rejected == "" || !isRefusal(refusal) {
+		switch refusal = do(); {
+		case step.Rejected != "" && isRefusal(refusal):
+		case w.options.Lenient && isRefusal(refusal):
+			w.result.Skipped = append(w.result.Skipped, w.index)
+		default:
 			w.refuse(pos, key, refusal)
 		}
 		w.flush(model.User)

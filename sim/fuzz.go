@@ -1,0 +1,169 @@
+package sim
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"math/rand/v2"
+	"runtime"
+	"sync/atomic"
+	"time"
+
+	"github.com/davit-operator/davit/sim/internal/fuzz"
+	"github.com/davit-operator/davit/sim/internal/report"
+	"github.com/davit-operator/davit/sim/internal/scenario"
+	"github.com/davit-operator/davit/sim/internal/world"
+)
+
+const (
+	defaultRuns = 5000
+	// A run on envtest takes seconds, not a millisecond.
+	defaultServerRuns = 20
+	maxJobs           = 256
+)
+
+// FuzzOptions are the settings of [Fuzz].
+type FuzzOptions struct {
+	// Paths name scenarios to disturb. With none, scenarios are made up.
+	Paths []string
+	// Match is a regular expression that picks among them by name.
+	Match string
+	// Seed decides every run. Jobs, the number of runs at a time, changes no result.
+	Seed uint64
+	Jobs int
+	// Runs and Time end the search, whichever comes first. With neither, there are 5,000 runs.
+	Runs int
+	Time time.Duration
+	// Dir is the folder for a failure's scenario, and HTML names a file for its page.
+	Dir, HTML string
+	// Out gets the results, and Progress a line now and then. Either may be nil.
+	Out, Progress io.Writer
+}
+
+// Fuzz searches for a run that breaks an invariant. It stops at the first, shrinks it,
+// and writes it as a scenario. An error means bad input, a bad set-up or an interruption.
+func Fuzz(ctx context.Context, o FuzzOptions) (Summary, error) {
+	if o.Runs < 0 || o.Time < 0 || o.Jobs < 0 || o.Jobs > maxJobs {
+		return Summary{}, fmt.Errorf("--runs and --time must not be negative, and --jobs must be from 1 to %d", maxJobs)
+	}
+	files := reportFiles{{"--html", o.HTML, report.HTML}}
+	if err := errors.Join(files.check(), checkFolder(o.Dir)); err != nil {
+		return Summary{}, err
+	}
+	console := report.NewConsole(o.Out, o.Progress)
+	s := &search{FuzzOptions: o, console: console, clusters: &backends{progress: console}, tally: fuzz.Tally{}}
+	defer s.clusters.close()
+	s.doing.Store(new("searching"))
+	stop := console.Track(func() string { return fmt.Sprintf("seed %d: %d runs; %s", o.Seed, s.runs.Load(), *s.doing.Load()) })
+	failed, err := s.run(ctx)
+	stop()
+	if err != nil {
+		return s.summary, err
+	}
+	for _, result := range failed {
+		s.summary.add(result)
+	}
+	console.Printf("%s\n", s.summary)
+	return s.summary, files.write(failed)
+}
+
+type search struct {
+	FuzzOptions
+	console   *report.Console
+	clusters  *backends
+	scenarios []*scenario.Scenario
+	tally     fuzz.Tally
+	summary   Summary
+	runs      atomic.Int64
+	doing     atomic.Pointer[string]
+}
+
+func (s *search) runner(ctx context.Context) fuzz.Runner {
+	return func(one *scenario.Scenario, options world.Options) *world.Result {
+		return s.clusters.run(ctx, one, scenario.Auto, options)
+	}
+}
+
+// run returns the results that failed.
+func (s *search) run(ctx context.Context) ([]*world.Result, error) {
+	runs := defaultRuns
+	if len(s.Paths) > 0 || s.Match != "" {
+		failed, onServer, err := s.checkUndisturbed(ctx)
+		if err != nil || len(failed) > 0 {
+			return failed, err
+		}
+		if onServer {
+			runs = defaultServerRuns
+		}
+	}
+	if s.Time > 0 {
+		runs = math.MaxInt
+	}
+	began := time.Now()
+	found, err := s.explore(ctx, cmp.Or(s.Runs, runs), began)
+	took := time.Since(began)
+	s.console.Printf("Seed %d: %d runs in %s, %.0f a second. Runs that reached each situation:\n%s\n",
+		s.Seed, s.runs.Load(), report.Duration(took.Round(10*time.Millisecond)), float64(s.runs.Load())/took.Seconds(), s.tally)
+	if err != nil || found == nil {
+		return nil, err
+	}
+	s.doing.Store(new("shrinking a failure"))
+	result, err := s.keep(ctx, found)
+	return []*world.Result{result}, err
+}
+
+// checkUndisturbed runs users' scenarios as they are. One that fails so needs no fuzzer.
+func (s *search) checkUndisturbed(ctx context.Context) (failed []*world.Result, onServer bool, err error) {
+	if s.scenarios, err = load(s.Paths, s.Match); err != nil {
+		return nil, false, err
+	}
+	for _, one := range s.scenarios {
+		result := s.runner(ctx)(one, world.Options{Timeline: true})
+		onServer = onServer || result.Backend == scenario.Envtest
+		if !result.Passed() {
+			s.console.Printf("%s  It fails as it is written, so nothing was fuzzed.\n\n", report.Text(result, false))
+			failed = append(failed, result)
+		}
+	}
+	return failed, onServer, nil
+}
+
+// attempt is one run of the search.
+type attempt struct {
+	number int // from 1
+	trial  *fuzz.Trial
+	fuzz.Outcome
+}
+
+func (s *search) explore(ctx context.Context, runs int, began time.Time) (*attempt, error) {
+	for a := range inOrder(ctx, runs, cmp.Or(s.Jobs, runtime.GOMAXPROCS(0)), func(ctx context.Context, i int) *attempt {
+		a := &attempt{number: i + 1}
+		random := rand.New(rand.NewPCG(s.Seed, uint64(i))) //nolint:gosec // It must repeat.
+		if len(s.scenarios) == 0 {
+			a.trial = fuzz.Generate(random)
+		} else {
+			a.trial = fuzz.Disturb(s.scenarios[i%len(s.scenarios)], random)
+		}
+		a.Outcome = a.trial.Run(s.runner(ctx))
+		return a
+	}) {
+		s.runs.Add(1)
+		s.tally.Add(a.Result)
+		switch {
+		case a.Signature != "":
+			return a, nil
+		case a.Err != nil:
+			return nil, fmt.Errorf("run %d of seed %d could not be run: %w", a.number, s.Seed, a.Err)
+		}
+		if s.summary.Passed++; s.Time > 0 && time.Since(began) >= s.Time {
+			break
+		}
+	}
+	if ctx.Err() != nil {
+		return nil, fmt.Errorf("interrupted after %d runs, with no failure", s.runs.Load())
+	}
+	return nil, nil
+}

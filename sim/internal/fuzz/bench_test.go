@@ -1,0 +1,31 @@
+package fuzz_test
+
+import (
+	"context"
+	"math/rand/v2"
+	"testing"
+
+	"github.com/davit-operator/davit/sim/internal/cluster/memory"
+	"github.com/davit-operator/davit/sim/internal/fuzz"
+	"github.com/davit-operator/davit/sim/internal/scenario"
+	"github.com/davit-operator/davit/sim/internal/world"
+)
+
+func onMemory(s *scenario.Scenario, options world.Options) *world.Result {
+	options.Backend = memory.Open
+	return world.Run(context.Background(), s, options)
+}
+
+func seeded(seed, run uint64) *rand.Rand { return rand.New(rand.NewPCG(seed, run)) }
+
+// BenchmarkRun is one generated run on one goroutine, for profiles.
+func BenchmarkRun(b *testing.B) {
+	b.ReportAllocs()
+	steps, run := 0, uint64(0)
+	for ; b.Loop(); run++ {
+		trial := fuzz.Generate(seeded(1, run))
+		steps += len(trial.Steps)
+		trial.Run(onMemory)
+	}
+	b.ReportMetric(float64(steps)/float64(run), "steps/op")
+}

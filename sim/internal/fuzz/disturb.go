@@ -1,0 +1,70 @@
+package fuzz
+
+import (
+	"math/rand/v2"
+	"slices"
+	"time"
+
+	"github.com/davit-operator/davit/sim/internal/kinds"
+	"github.com/davit-operator/davit/sim/internal/scenario"
+)
+
+// Disturb shifts the timing of a user's scenario and mixes faults in. Its writes stay, in their order.
+// Its expect steps go, since they describe one timing; what it says under `always` stays.
+func Disturb(s *scenario.Scenario, random *rand.Rand) *Trial {
+	b := &builder{random: random, trial: Trial{Base: *s, Disturbed: true}}
+	b.trial.Base.Steps, b.trial.Base.Seed = nil, random.Uint64N(1000)
+	config, _ := s.Flags.Config() // Loading has checked the flags.
+	b.periods = []time.Duration{config.Restart.GracePeriod, config.Restart.MaxDelay}
+	b.watched = []*kinds.Kind{kinds.ConfigMap, kinds.Secret}
+	b.aimAt(s.Given)
+	faults := b.swarm(append(b.faults(), action{weight: 2, needed: true, do: func() { b.wait(b.pause()) }}))
+	calm, down := 1+random.IntN(4), false
+	for _, step := range s.Steps {
+		original := step.Action
+		// While the scenario keeps the operator down, the fuzzer must not start it.
+		for n := 0; !down && n < 3 && b.oneIn(1+calm); n++ {
+			faults.pick(random).do()
+		}
+		switch a := original.(type) {
+		case scenario.Expect:
+			continue
+		case scenario.Wait:
+			step.Action = b.shift(a.Duration)
+		case scenario.Settle:
+			step.Action = b.shift(a.Limit)
+		case scenario.Operator:
+			down, b.owesStart = a.Do == scenario.Crash || a.Do == scenario.Stop, false
+		case scenario.Apply:
+			b.aimAt(a.Objects)
+			b.mark()
+		default:
+			b.mark()
+		}
+		b.trial.Steps = append(b.trial.Steps, Step{Step: step, Original: original})
+		if b.owesStart && b.oneIn(2) {
+			b.start()
+		}
+	}
+	return &b.trial
+}
+
+func (b *builder) aimAt(manifests []scenario.Manifest) {
+	for _, m := range manifests {
+		if !m.Key.Kind.IsWorkload() {
+			continue
+		}
+		b.written = append(b.written, m.Key)
+		if !slices.Contains(b.watched, m.Key.Kind) {
+			b.watched = append(b.watched, m.Key.Kind)
+		}
+	}
+}
+
+func (b *builder) shift(d time.Duration) scenario.Wait {
+	if b.oneIn(2) {
+		d = pick(b, b.pause(), b.pause(), 0, (d / 2).Round(time.Millisecond), d+b.span())
+	}
+	b.now += d
+	return scenario.Wait{Duration: d}
+}

@@ -1,0 +1,189 @@
+package fuzz
+
+import (
+	"encoding/base64"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+
+	"github.com/davit-operator/davit/sim/internal/judge"
+	"github.com/davit-operator/davit/sim/internal/kinds"
+	"github.com/davit-operator/davit/sim/internal/scenario"
+)
+
+type fields = scenario.Fields
+
+// binaryKey is the one key that a ConfigMap keeps under binaryData.
+const binaryKey = "bin"
+
+// config is a ConfigMap or Secret, as the steps so far have left it.
+type config struct {
+	key    kinds.Key
+	exists bool
+	data   map[string]string
+	past   []map[string]string
+}
+
+type workload struct {
+	key            kinds.Key
+	exists, paused bool
+	optedIn        bool
+}
+
+func manifest(key kinds.Key, content fields) scenario.Manifest {
+	metadata, _ := content["metadata"].(fields)
+	if metadata == nil {
+		metadata = fields{}
+	}
+	metadata["name"], metadata["namespace"] = key.Name, key.Namespace
+	content["apiVersion"], content["kind"], content["metadata"] = key.Kind.GVK().GroupVersion().String(), key.Kind.Name, metadata
+	return scenario.Manifest{Key: key, Content: content}
+}
+
+// entries spells out the keys in which next differs from before, with null for those that it lacks.
+func (c *config) entries(before, next map[string]string) fields {
+	out := fields{}
+	put := func(section, key string, value any) {
+		if out[section] == nil {
+			out[section] = fields{}
+		}
+		out[section].(fields)[key] = value
+	}
+	for _, key := range slices.Concat(slices.Collect(maps.Keys(before)), slices.Collect(maps.Keys(next))) {
+		value, present := next[key]
+		section := "data"
+		if c.key.Kind == kinds.ConfigMap && key == binaryKey {
+			section = "binaryData"
+		}
+		switch {
+		case value == before[key]:
+		case !present:
+			put(section, key, nil)
+		case c.key.Kind == kinds.Secret:
+			put("stringData", key, value)
+		case key == binaryKey:
+			put(section, key, base64.StdEncoding.EncodeToString([]byte(value)))
+		default:
+			put(section, key, value)
+		}
+	}
+	return out
+}
+
+func (c *config) manifest() scenario.Manifest { return manifest(c.key, c.entries(nil, c.data)) }
+
+func (g *restarts) workloadManifest(w *workload) scenario.Manifest {
+	labels := fields{"app": w.key.Name}
+	spec := fields{
+		"selector": fields{"matchLabels": labels},
+		"template": fields{"metadata": fields{"labels": labels}, "spec": g.podSpec(w)},
+	}
+	if w.key.Kind != kinds.DaemonSet && g.oneIn(2) {
+		spec["replicas"] = int64(2 + g.random.IntN(2))
+	}
+	switch rare := g.random.IntN(12); {
+	case rare < 2 && w.key.Kind == kinds.Deployment:
+		spec["strategy"] = fields{"type": "Recreate"}
+	case rare == 0:
+		spec["updateStrategy"] = fields{"type": "OnDelete"}
+	case rare == 1 && w.key.Kind == kinds.StatefulSet:
+		spec["updateStrategy"] = fields{"type": "RollingUpdate", "rollingUpdate": fields{"partition": int64(1)}}
+	case rare < 5 && w.key.Kind == kinds.StatefulSet:
+		spec["podManagementPolicy"] = "Parallel"
+	}
+	content := fields{"spec": spec}
+	if w.optedIn = !g.oneIn(8); w.optedIn {
+		content["metadata"] = fields{"annotations": fields{judge.OptInAnnotation: "true"}}
+	}
+	w.exists, w.paused = true, false
+	return manifest(w.key, content)
+}
+
+// podSpec has one to three references, of any kind, to the configs of the workload's namespace.
+func (g *restarts) podSpec(w *workload) fields {
+	main := fields{"name": "main", "image": "app:1"}
+	setup := fields{"name": "setup", "image": "app:1"}
+	spec := fields{"containers": []any{main}}
+	local := slices.DeleteFunc(slices.Clone(g.configs), func(c *config) bool { return c.key.Namespace != w.key.Namespace })
+	for i := range 1 + g.random.IntN(3) {
+		container := main
+		if g.oneIn(6) {
+			container, spec["initContainers"] = setup, []any{setup}
+		}
+		g.addReference(spec, container, pick(g.builder, local...), "ref"+strconv.Itoa(i))
+	}
+	return spec
+}
+
+func push(to fields, list string, item fields) {
+	items, _ := to[list].([]any)
+	to[list] = append(items, item)
+}
+
+func (g *restarts) addReference(spec, container fields, c *config, name string) {
+	source, kind := fields{"name": c.key.Name}, "configMap"
+	if c.key.Kind == kinds.Secret {
+		kind = "secret"
+	}
+	if g.oneIn(4) {
+		source["optional"] = true
+	}
+	form := g.random.IntN(7)
+	switch form {
+	case 0, 1:
+		push(container, "envFrom", fields{kind + "Ref": source})
+		return
+	case 2, 3:
+		source["key"] = pick(g.builder, "a", "a", "b")
+		push(container, "env", fields{"name": name, "valueFrom": fields{kind + "KeyRef": source}})
+		return
+	}
+	mount := fields{"name": name, "mountPath": "/" + name}
+	if g.oneIn(3) {
+		source["items"] = []any{fields{"key": "a", "path": "a"}, fields{"key": pick(g.builder, "b", binaryKey), "path": "more/b"}}
+	}
+	switch g.random.IntN(8) {
+	case 0, 1:
+		mount["subPath"] = pick(g.builder, "a", "b", "more")
+	case 2:
+		mount["subPathExpr"] = "$(FILE)"
+	}
+	volume := fields{"name": name, kind: source}
+	if form == 6 {
+		volume = fields{"name": name, "projected": fields{"sources": []any{fields{kind: source}}}}
+	} else if c.key.Kind == kinds.Secret {
+		source["secretName"] = c.key.Name
+		delete(source, "name")
+	}
+	push(spec, "volumes", volume)
+	if !g.oneIn(10) {
+		push(container, "volumeMounts", mount)
+	}
+}
+
+func (g *restarts) populate() {
+	base, namespaces := &g.trial.Base, []string{kinds.DefaultNamespace}
+	if g.oneIn(10) {
+		namespaces = append(namespaces, "shop") // It has configs of the same names.
+	}
+	for i := range 1 + g.random.IntN(3) {
+		kind := pick(g.builder, kinds.ConfigMap, kinds.Secret)
+		for _, namespace := range namespaces {
+			c := &config{key: kinds.Key{Kind: kind, Namespace: namespace, Name: fmt.Sprintf("c%d", i+1)}, exists: !g.oneIn(8)}
+			c.data = map[string]string{"a": g.fresh(), "b": g.fresh(), binaryKey: g.fresh()}
+			if g.configs = append(g.configs, c); c.exists {
+				base.Given = append(base.Given, c.manifest())
+			}
+			g.watched = append(g.watched, kind)
+		}
+	}
+	for i := range pick(g.builder, 1, 1, 2, 2, 3) {
+		kind := pick(g.builder, kinds.Deployment, kinds.Deployment, kinds.StatefulSet, kinds.DaemonSet)
+		w := &workload{key: kinds.Key{Kind: kind, Namespace: pick(g.builder, namespaces...), Name: fmt.Sprintf("w%d", i+1)}}
+		if g.workloads = append(g.workloads, w); i == 0 || !g.oneIn(4) {
+			base.Given = append(base.Given, g.workloadManifest(w))
+		}
+		g.watched, g.written = append(g.watched, kind), append(g.written, w.key)
+	}
+}

@@ -1,0 +1,154 @@
+package fuzz
+
+import (
+	"iter"
+	"slices"
+	"time"
+
+	"github.com/davit-operator/davit/sim/internal/scenario"
+)
+
+// Shrink looks for a smaller trial that fails in the same way, in at most budget runs.
+// The result always loads as a file.
+func Shrink(t *Trial, failed Outcome, run Runner, budget int) Outcome {
+	s := shrinker{trial: t, outcome: failed, run: run, budget: budget}
+	for progress := true; progress; {
+		progress = false
+		for _, pass := range []func(*Trial) iter.Seq[*Trial]{
+			withoutSteps, withoutObjects, withoutFlags, withMergedWaits, withoutPairs, withSimplerSteps, withSmallerManifests,
+		} {
+			for s.improve(pass(s.trial)) {
+				progress = true
+			}
+		}
+	}
+	return s.outcome
+}
+
+type shrinker struct {
+	trial   *Trial
+	outcome Outcome
+	run     Runner
+	budget  int
+}
+
+// improve takes the first candidate that still fails.
+func (s *shrinker) improve(candidates iter.Seq[*Trial]) bool {
+	for candidate := range candidates {
+		if s.budget--; s.budget < 0 {
+			return false
+		}
+		outcome := candidate.Run(s.run)
+		if outcome.Signature != s.outcome.Signature {
+			continue
+		}
+		if _, err := scenario.Parse("shrunk.yaml", scenario.Encode(outcome.Replay())); err == nil {
+			s.trial, s.outcome = candidate, outcome
+			return true
+		}
+	}
+	return false
+}
+
+func (t *Trial) with(change func(*Trial)) *Trial {
+	next := *t
+	next.Steps, next.Base.Given, next.Base.Flags = slices.Clone(t.Steps), slices.Clone(t.Base.Given), slices.Clone(t.Base.Flags)
+	change(&next)
+	return &next
+}
+
+// chunks yields ranges of n items: halves, then quarters, down to each item, the later ones first.
+func chunks(n int) iter.Seq2[int, int] {
+	return func(yield func(from, to int) bool) {
+		for size := (n + 1) / 2; size > 0; size /= 2 {
+			for to := n; to > 0; to -= size {
+				if !yield(max(0, to-size), to) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func cutting(t *Trial, n int, cut func(next *Trial, from, to int)) iter.Seq[*Trial] {
+	return func(yield func(*Trial) bool) {
+		for from, to := range chunks(n) {
+			if !yield(t.with(func(next *Trial) { cut(next, from, to) })) {
+				return
+			}
+		}
+	}
+}
+
+func withoutSteps(t *Trial) iter.Seq[*Trial] {
+	return cutting(t, len(t.Steps), func(next *Trial, from, to int) { next.Steps = slices.Delete(next.Steps, from, to) })
+}
+
+func withoutObjects(t *Trial) iter.Seq[*Trial] {
+	return cutting(t, len(t.Base.Given), func(next *Trial, from, to int) { next.Base.Given = slices.Delete(next.Base.Given, from, to) })
+}
+
+// withoutFlags also tries the default seed.
+func withoutFlags(t *Trial) iter.Seq[*Trial] {
+	n := len(t.Base.Flags)
+	if t.Base.Seed != 0 {
+		n++
+	}
+	return cutting(t, n, func(next *Trial, from, to int) {
+		if to > len(t.Base.Flags) {
+			next.Base.Seed, to = 0, to-1
+		}
+		next.Base.Flags = slices.Delete(next.Base.Flags, from, to)
+	})
+}
+
+// withoutPairs finds steps that can go only together, such as an edit and its revert. In place of
+// the second it also tries a long wait, which stands in for whatever merely let time pass.
+func withoutPairs(t *Trial) iter.Seq[*Trial] {
+	const longest = 24 // Beyond it there are too many pairs.
+	return func(yield func(*Trial) bool) {
+		if len(t.Steps) > longest {
+			return
+		}
+		for j := range t.Steps {
+			for i := range t.Steps {
+				gone := func(next *Trial) { next.Steps = slices.Delete(slices.Delete(next.Steps, j, j+1), i, i+1) }
+				if i < j && !yield(t.with(gone)) {
+					return
+				}
+				stretched := func(next *Trial) {
+					next.Steps[j].Action = scenario.Wait{Duration: time.Hour}
+					next.Steps = slices.Delete(next.Steps, i, i+1)
+				}
+				if _, waits := t.Steps[j].Action.(scenario.Wait); waits && i != j && !yield(t.with(stretched)) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// withMergedWaits moves the time of a wait into the next one, across whatever lies between.
+func withMergedWaits(t *Trial) iter.Seq[*Trial] {
+	return func(yield func(*Trial) bool) {
+		previous := -1
+		for i, step := range t.Steps {
+			wait, ok := step.Action.(scenario.Wait)
+			if !ok {
+				continue
+			}
+			if previous >= 0 {
+				sum := scenario.Wait{Duration: wait.Duration + t.Steps[previous].Action.(scenario.Wait).Duration}
+				for _, pair := range [][2]int{{i, previous}, {previous, i}} {
+					if !yield(t.with(func(next *Trial) {
+						next.Steps[pair[0]].Action = sum
+						next.Steps = slices.Delete(next.Steps, pair[1], pair[1]+1)
+					})) {
+						return
+					}
+				}
+			}
+			previous = i
+		}
+	}
+}
