@@ -11,7 +11,7 @@ import (
 const (
 	markWidth    = 12 // of a mark without a caption
 	captionRune  = 6
-	labelRune    = 7
+	labelRune    = 8
 	shortestGap  = 22
 	longGapWidth = 40
 )
