@@ -1,3 +1,5 @@
+# The scenario in docs/images/timeline.png. It fails on purpose: it expects the restart of db too early.
+# To draw it again: go test ./sim/internal/report -update-picture
 apiVersion: davit.dev/v1
 kind: Scenario
 name: a burst of edits, a crash and a failing API server
