@@ -3,6 +3,7 @@ package restart
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/davit-operator/davit/core/port"
@@ -39,6 +40,8 @@ type cause struct {
 	reverted  bool // it gives up a cover
 }
 
+func (c cause) edited() bool { return c.edit != nil && len(c.edit.slots) > 0 }
+
 type edit struct {
 	config *config
 	before *content
@@ -69,7 +72,7 @@ func (m *Machine) explain(now time.Time, w *workload, was state, why cause) {
 	if why.first {
 		m.explainTracking(w)
 	}
-	edited := why.edit != nil && len(why.edit.slots) > 0
+	edited := why.edited()
 	switch {
 	case why.edit != nil && !edited && w.state == was:
 		m.decide(port.Debug, reasonIgnored, w, fmt.Sprintf("%s changed%s, but not in anything that it reads",
@@ -91,7 +94,7 @@ func (m *Machine) explain(now time.Time, w *workload, was state, why cause) {
 func (m *Machine) explainTracking(w *workload) {
 	reads := "reads " + m.readsOf(w)
 	switch {
-	case m.ownRecord(w) != nil:
+	case w.record != nil:
 		m.decide(port.Debug, reasonTracking, w, reads)
 	case w.view.rawRecord == "":
 		m.decide(port.Info, reasonAdopted, w, "has no record yet, so its pods count as current; it "+reads)
@@ -118,7 +121,7 @@ func (m *Machine) explainWaiting(now time.Time, w *workload, was state, why caus
 	switch {
 	case was != waiting || why.edit != nil || why.restarted:
 		reason := m.staleReason(w)
-		if why.reverted {
+		if why.reverted && !strings.Contains(reason, "reverted") {
 			reason = "a rollout was reverted half way, and " + reason
 		}
 		until := w.burst.deadline(&m.settings)

@@ -8,7 +8,11 @@ func (m *Machine) recordOutdated(w *workload) bool {
 	if m.settings.DryRun {
 		return false
 	}
-	have := m.ownRecord(w)
+	have := w.record
+	stale := slices.ContainsFunc(w.slots, m.stale)
+	if stale && have != nil && have.revertedBy(w.view) {
+		return false
+	}
 	entries, differs, saysStale := 0, false, false
 	for _, s := range w.slots {
 		want, wanted := m.entryFor(s, have)
@@ -29,8 +33,8 @@ func (m *Machine) recordOutdated(w *workload) bool {
 	switch {
 	case have == nil:
 		return false
-	case slices.ContainsFunc(w.slots, m.stale):
-		return !saysStale && !have.revertedBy(w.view)
+	case stale:
+		return !saysStale
 	}
 	return differs || entries != have.size() || have.Trigger != w.view.trigger || have.Replaced != m.replacedFor(w, have)
 }
@@ -70,7 +74,7 @@ func (m *Machine) replacedFor(w *workload, have *record) string {
 
 // recordFor builds the record to write: of things as they stand or, given a trigger, after that restart.
 func (m *Machine) recordFor(w *workload, trigger string) *record {
-	have := m.ownRecord(w)
+	have := w.record
 	r := &record{Format: recordFormat, Key: m.digester.id, Trigger: trigger, Configs: map[string]map[string]string{}}
 	if trigger == "" {
 		r.Trigger, r.Replaced = w.view.trigger, m.replacedFor(w, have)

@@ -29,7 +29,6 @@ func (m *Machine) configChanged(now time.Time, id configID, next *content, when 
 		}
 		if len(edited) > 0 {
 			w.reverts = 0
-			w.burst.extend(now, &m.settings, w.state == waiting)
 		}
 		m.review(now, w, cause{edit: &edit{config: c, before: ended.content, slots: edited}})
 	}
@@ -53,14 +52,14 @@ func (m *Machine) workloadChanged(now time.Time, resource port.Resource, object 
 	case v == nil:
 	case w == nil:
 		w = &workload{ref: port.Ref{Resource: resource, Namespace: object.Namespace, Name: object.Name}}
-		w.object, w.view, w.seen = object, v, when.to
+		m.see(w, object, v, when.to)
 		m.workloads[w.id()] = w
 		m.track(w, when, created)
 		m.review(now, w, cause{first: true})
 	default:
 		when.from = min(max(when.from, w.seen+1), when.to)
 		before := w.view
-		w.object, w.view, w.seen, w.gone = object, v, when.to, false
+		m.see(w, object, v, when.to)
 		m.review(now, w, m.advance(now, w, before, when))
 	}
 }
@@ -85,8 +84,8 @@ func (m *Machine) track(w *workload, when arrival, created bool) {
 		s.podsStarted(m.digester, when.span)
 	}
 	// A record on a new object was copied from another, and says nothing about these pods.
-	if record := m.ownRecord(w); record != nil && !(created && when.proven) {
-		m.resume(w, record)
+	if w.record != nil && !(created && when.proven) {
+		m.resume(w, w.record)
 	}
 }
 
@@ -142,9 +141,9 @@ func (m *Machine) advance(now time.Time, w *workload, before *view, when arrival
 		m.podsMoved(w, when.span, why.reverted)
 	}
 	foreign := v.rawRecord != before.rawRecord && v.rawRecord != w.wrote
-	if record := m.ownRecord(w); record != nil && foreign && !(when.proven && (why.restarted || why.covered)) {
+	if w.record != nil && foreign && !(when.proven && (why.restarted || why.covered)) {
 		for _, s := range w.slots {
-			s.recall(record)
+			s.recall(w.record)
 		}
 	}
 	if changed || hidden {

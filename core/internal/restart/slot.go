@@ -108,12 +108,11 @@ func (s *slot) periodEnded(d *digester, p period, r *rollout) {
 	if r.cover != nil && p.overlaps(r.cover.earlier) {
 		s.leaving.add(ran)
 	}
-	// Pods that had to wait for a missing config start with the first content that comes.
-	pending := r.moving && p.to >= r.lastMove()
 	switch {
-	case r.startedDuring(p), pending && s.staying.n == 0:
+	// If the config was missing when the pods were made or adopted, they have the first content that came.
+	case r.startedDuring(p), s.staying.n == 0 && p.to >= r.starts[0].from:
 		s.staying.add(ran)
-	case pending:
+	case r.moving && p.to >= r.lastMove():
 		s.maybe.add(ran)
 	}
 }

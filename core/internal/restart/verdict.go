@@ -23,7 +23,15 @@ const (
 // Writes wait for the timer, so that everything that has arrived is seen first.
 func (m *Machine) review(now time.Time, w *workload, why cause) {
 	was, next := w.state, m.judge(w)
-	if next == waiting && (!w.burst.active || was != waiting && why.edit == nil && !w.burst.running(now, &m.settings)) {
+	// A burst outlives an undo, so that a config that flaps meets the maximum delay.
+	// One whose restart is overdue goes on for the same reason.
+	goesOn := w.burst.active && (was == waiting || now.Before(w.burst.deadline(&m.settings)))
+	switch {
+	case (why.covered || why.rolled) && next != waiting:
+		w.burst = burst{}
+	case goesOn && why.edited():
+		w.burst.last = now
+	case !goesOn && next == waiting:
 		w.burst = burst{first: now, last: now, active: true}
 	}
 	m.setState(w, next)

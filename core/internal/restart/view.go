@@ -27,7 +27,6 @@ type view struct {
 	trigger    string
 	references []reference
 	rawRecord  string
-	record     *record // nil if there is none, or it is not in our format
 	progress   progress
 	caveat     string // why a new template will not replace all pods by itself
 }
@@ -80,14 +79,12 @@ func newView(meta *metav1.ObjectMeta, template *corev1.PodTemplateSpec, caveat s
 	}
 	encoded, _ := template.Marshal() // It fails on no input, and sorts map keys.
 	digest := sha256.Sum256(encoded)
-	raw := meta.Annotations[recordAnnotation]
 	return &view{
 		generation: meta.Generation,
 		template:   hex.EncodeToString(digest[:8]),
 		trigger:    template.Annotations[triggerAnnotation],
 		references: referencesOf(&template.Spec),
-		rawRecord:  raw,
-		record:     parseRecord(raw),
+		rawRecord:  meta.Annotations[recordAnnotation],
 		progress:   p,
 		caveat:     caveat,
 	}

@@ -24,6 +24,14 @@ func caveatOf(w *workload) string {
 // staleReason names each config that pods may have started with other content of, and the keys.
 func (m *Machine) staleReason(w *workload) string {
 	var reasons []string
+	// After a revert that this process did not see begin, there is no telling which config matters.
+	known := func(s *slot) bool {
+		ran, _ := s.staying.other(s.live)
+		return m.stale(s) && ran.digest != doubtful
+	}
+	if w.record != nil && w.record.revertedBy(w.view) && !slices.ContainsFunc(w.slots, known) {
+		return "its pod template was reverted to one from before a config change, and pods of that time may be left"
+	}
 	for slots := range byConfig(w.slots, m.stale) {
 		var keys []string
 		verb := ""

@@ -18,6 +18,7 @@ type workload struct {
 	ref     port.Ref
 	object  port.Object
 	view    *view
+	record  *record  // nil unless the view has one in our format and key
 	seen    position // of object
 	slots   []*slot  // sorted by reference
 	rollout rollout
@@ -97,10 +98,12 @@ func (m *Machine) forget(w *workload) {
 	delete(m.workloads, w.id())
 }
 
-// ownRecord is the workload's record, if it was made with our key.
-func (m *Machine) ownRecord(w *workload) *record {
-	if r := w.view.record; r != nil && r.Key == m.digester.id {
-		return r
+// see takes a new version of the workload. Most leave the record as it is, so it is not parsed again.
+func (m *Machine) see(w *workload, object port.Object, v *view, at position) {
+	if w.view == nil || w.view.rawRecord != v.rawRecord {
+		if w.record = parseRecord(v.rawRecord); w.record != nil && w.record.Key != m.digester.id {
+			w.record = nil
+		}
 	}
-	return nil
+	w.object, w.view, w.seen, w.gone = object, v, at, false
 }

@@ -160,6 +160,17 @@ func (j *judge) value(in model.Input, seq int) model.Value {
 	return in.Read(j.ContentAt(in.Config, seq))
 }
 
+// firstUsable is the first value from one seq to another with which a pod can start, if there is one.
+func (j *judge) firstUsable(in model.Input, from, to int) model.Value {
+	value := j.value(in, from)
+	for _, c := range j.Configs[in.Config] {
+		if value.Blocks && from < c.Since.Seq && c.Since.Seq <= to {
+			value = in.Read(c)
+		}
+	}
+	return value
+}
+
 // anyValue reports whether the input had a value that satisfies match at some point from one seq to another.
 func (j *judge) anyValue(in model.Input, from, to int, match func(model.Value) bool) bool {
 	if match(j.value(in, from)) {

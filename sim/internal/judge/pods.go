@@ -58,20 +58,22 @@ func (j *judge) adopted(w *model.Workload, pod *model.Pod, in model.Input, live 
 // metFirst reports whether the live content may be the first that the operator saw of an input
 // from seq on. A pod that is older than seq may have had any content before.
 func (j *judge) metFirst(in model.Input, seq int, live model.Value, older bool) bool {
-	from := seq
-	for _, c := range j.Configs[in.Config] {
-		if c.Since.Seq > from && j.value(in, from).Blocks {
-			from = c.Since.Seq
+	seen, unseen := seq, older
+	for {
+		// Without comparable versions, a late event of a workload is no better than none.
+		t := j.troubleAt(seen)
+		if t != nil && (t.Blind || !j.settingsAt(t.To.Seq).CompareVersions) {
+			if j.anyValue(in, seen, t.To.Seq, live.SameData) {
+				return true
+			}
+			seen, unseen = t.To.Seq, true
 		}
+		next := slices.IndexFunc(j.Configs[in.Config], func(c *model.Content) bool { return c.Since.Seq > seen })
+		if !j.value(in, seen).Blocks || next < 0 {
+			return unseen && j.value(in, seen).SameData(live)
+		}
+		seen = j.Configs[in.Config][next].Since.Seq
 	}
-	to := from
-	// Without comparable versions, a late event of a workload is no better than none.
-	if t := j.troubleAt(from); t != nil && (t.Blind || !j.settingsAt(t.To.Seq).CompareVersions) {
-		to = t.To.Seq
-	} else if !older && !j.blind(seq, from) {
-		return false
-	}
-	return j.anyValue(in, from, to, live.SameData)
 }
 
 // unwitnessed reports whether the config has gone back to a content that the record may hold,

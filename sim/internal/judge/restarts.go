@@ -42,6 +42,8 @@ func (j *judge) checkRestarts(w *model.Workload) {
 		window = 0
 	}
 	used := map[int]bool{}
+	var began model.Moment
+	var unnoticed *Trouble // that the previous restart fell into
 	for i := range w.Versions {
 		v := &w.Versions[i]
 		if !isRestart(v) {
@@ -53,13 +55,17 @@ func (j *judge) checkRestarts(w *model.Workload) {
 				"it was restarted with no change to what it reads since the restart before")
 		} else {
 			used[causes[free].Seq] = true
-			j.checkEarliness(w, i, causes[0])
+			// If the operator never saw the previous restart land, this one is its repetition.
+			if unnoticed == nil || unnoticed != j.troubleAt(v.Seq) {
+				began = causes[0]
+			}
+			j.checkEarliness(w, i, began)
 			j.checkNeed(w, i)
 		}
 		// In a trouble, the operator may not yet have seen a change that came before this restart.
 		window = v.Seq
-		if t := j.troubleAt(v.Seq); t != nil {
-			window = t.From.Seq - 1
+		if unnoticed = j.troubleAt(v.Seq); unnoticed != nil {
+			window = unnoticed.From.Seq - 1
 		}
 	}
 }
@@ -79,11 +85,14 @@ func (j *judge) checkEarliness(w *model.Workload, i int, firstCause model.Moment
 	const expected = "no restart before the grace period is over, unless the maximum delay is"
 	v := &w.Versions[i]
 	s := j.Writes[sort.Search(len(j.Writes), func(k int) bool { return j.Writes[k].Seq >= v.Seq })].Settings
+	edits, others := j.stimuli(w, i)
+	if len(edits) > 0 && edits[0].Seq < firstCause.Seq {
+		firstCause = edits[0] // to something that it read then, and no longer does
+	}
 	if waited := v.Time.Sub(firstCause.Time); waited < s.Grace {
 		j.report(NotEarly, w.Key, v.Moment, expected, "it was restarted %s after the first change, with a grace period of %s", waited, s.Grace)
 		return
 	}
-	edits, others := j.stimuli(w, i)
 	if len(edits) == 0 {
 		return
 	}
@@ -124,8 +133,9 @@ func (j *judge) stimuli(w *model.Workload, i int) (edits, others []model.Moment)
 // checkNeed looks for a pod that may have started with other content than the restart gives it.
 func (j *judge) checkNeed(w *model.Workload, i int) {
 	v := &w.Versions[i]
-	base := w.Versions[j.baseline(w, i)].Seq
-	if !j.calm(base, v.Seq) || changesRecordBefore(w, i, base) {
+	first := j.baseline(w, i)
+	base := w.Versions[first].Seq
+	if !j.calm(base, v.Seq) {
 		return
 	}
 	s := j.settingsAt(v.Seq)
@@ -133,11 +143,17 @@ func (j *judge) checkNeed(w *model.Workload, i int) {
 		j.report(NotNeedless, w.Key, v.Moment, "no restart while a required config or key is missing", "it was restarted")
 		return
 	}
+	if first == 0 && j.wentBack(w, i) {
+		return
+	}
 	for _, in := range v.Revision.Inputs {
 		now := j.value(in, v.Seq)
 		differs := func(then model.Value) bool { return !then.Blocks && !then.SameData(now) }
-		if differs(j.value(in, base)) {
-			return
+		for k := range i {
+			// What is in force when a workload opts in counts as what its pods have.
+			if seq := w.Versions[k].Seq; (seq == base || seq > base && optsIn(w, k)) && differs(j.firstUsable(in, seq, v.Seq)) {
+				return
+			}
 		}
 		if slices.ContainsFunc(w.Unrest, func(p model.Period) bool {
 			return p.To >= base && p.From < v.Seq && j.anyValue(in, max(p.From, base), min(p.To, v.Seq), differs)
@@ -165,13 +181,12 @@ func (j *judge) baseline(w *model.Workload, i int) int {
 	return 0
 }
 
-// changesRecordBefore reports whether the operator had only someone else's record to go by.
-func changesRecordBefore(w *model.Workload, i, base int) bool {
-	if base != w.Versions[0].Seq {
-		return false
-	}
+// wentBack reports whether rule 7 may call for the restart in version i: someone has
+// written a record, or brought back a template of a workload whose configs have changed at some time.
+func (j *judge) wentBack(w *model.Workload, i int) bool {
+	edited := func(v model.Version) bool { return len(j.edits(v.Revision, w.Versions[0].Seq, w.Versions[i].Seq)) > 0 }
 	for k := range i {
-		if changesRecord(w, k) && !w.Versions[k].Return {
+		if goesBack(w, k) && (!w.Versions[k].Return || slices.ContainsFunc(w.Versions[:i], edited)) {
 			return true
 		}
 	}

@@ -81,6 +81,9 @@ func describeEffect(f scenario.Fault) string {
 
 func describeFault(f scenario.Fault) string {
 	verb, target, extent := "requests", "", fmt.Sprintf("the next %d", f.Times)
+	if f.Times == 1 {
+		extent = "the next one"
+	}
 	if f.Verb != "" {
 		verb = f.Verb + " requests"
 	}
@@ -95,7 +98,7 @@ func describeFault(f scenario.Fault) string {
 	if f.Skip > 0 {
 		extent = fmt.Sprintf("after %d more, %s", f.Skip, extent)
 	}
-	return fmt.Sprintf("%s of the operator's %s%s will meet %s", extent, verb, target, describeEffect(f))
+	return fmt.Sprintf("%s of the operator's %s%s will meet: %s", extent, verb, target, describeEffect(f))
 }
 
 // injection is what a real API server would answer in that fault.

@@ -2,9 +2,12 @@ package memory
 
 import (
 	"fmt"
+	"reflect"
+	"strings"
 
 	jsonpatch "github.com/evanphx/json-patch/v5"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/json"
 	"k8s.io/apimachinery/pkg/util/strategicpatch"
@@ -19,11 +22,7 @@ func (s *Store) Patch(key kinds.Key, how types.PatchType, body []byte, status bo
 	if old == nil {
 		return notFound(key)
 	}
-	fields, err := patched(key.Kind, old, how, body)
-	if err != nil {
-		return apierrors.NewBadRequest(err.Error())
-	}
-	next, err := cluster.FromFields(key.Kind, fields)
+	next, err := patched(key.Kind, old, how, body)
 	if err != nil {
 		return apierrors.NewBadRequest(err.Error())
 	}
@@ -33,25 +32,61 @@ func (s *Store) Patch(key kinds.Key, how types.PatchType, body []byte, status bo
 	return s.Update(key, next)
 }
 
-func patched(kind *kinds.Kind, old cluster.Object, how types.PatchType, body []byte) (map[string]any, error) {
-	fields, err := cluster.ToFields(kind, old)
-	if err != nil {
-		return nil, err
-	}
+func patched(kind *kinds.Kind, old cluster.Object, how types.PatchType, body []byte) (cluster.Object, error) {
 	if how == types.JSONPatchType {
-		return applyOperations(fields, body)
+		return applyOperations(kind, old, body)
+	}
+	if how != types.MergePatchType && how != types.StrategicMergePatchType {
+		return nil, fmt.Errorf("the memory backend cannot apply a patch of type %s", how)
 	}
 	var patch map[string]any
 	if err := json.Unmarshal(body, &patch); err != nil {
 		return nil, err
 	}
-	switch how {
-	case types.StrategicMergePatchType:
-		return strategicpatch.StrategicMergeMapPatch(fields, patch, old)
-	case types.MergePatchType:
-		return merge(fields, patch), nil
+	next := shallowCopy(old)
+	return next, patchStruct(reflect.ValueOf(next).Elem(), patch, how)
+}
+
+// patchStruct patches a struct in place, without writing through any pointer in it.
+// Converting whole objects took a third of the fuzzer's time, so it first descends as far as it can.
+func patchStruct(target reflect.Value, patch map[string]any, how types.PatchType) error {
+	if !hasDirective(patch) {
+		for _, part := range [...][2]string{{"metadata", "ObjectMeta"}, {"spec", "Spec"}, {"template", "Template"}} {
+			inner, isMap := patch[part[0]].(map[string]any)
+			if !isMap {
+				continue
+			}
+			if field := target.FieldByName(part[1]); field.Kind() == reflect.Struct {
+				if err := patchStruct(field, inner, how); err != nil {
+					return err
+				}
+				delete(patch, part[0])
+			}
+		}
 	}
-	return nil, fmt.Errorf("the memory backend cannot apply a patch of type %s", how)
+	if len(patch) == 0 {
+		return nil
+	}
+	fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(target.Addr().Interface())
+	if err != nil {
+		return err
+	}
+	if how == types.MergePatchType {
+		fields = merge(fields, patch)
+	} else if fields, err = strategicpatch.StrategicMergeMapPatch(fields, patch, target.Addr().Interface()); err != nil {
+		return err
+	}
+	target.SetZero()
+	return runtime.DefaultUnstructuredConverter.FromUnstructured(fields, target.Addr().Interface())
+}
+
+func hasDirective(patch map[string]any) bool {
+	for key := range patch {
+		if strings.HasPrefix(key, "$") {
+			return true
+		}
+	}
+	return false
 }
 
 // merge is RFC 7386 on decoded values. The libraries for it work on text, at twice the cost.
@@ -73,7 +108,11 @@ func merge(target, patch map[string]any) map[string]any {
 	return target
 }
 
-func applyOperations(fields map[string]any, body []byte) (map[string]any, error) {
+func applyOperations(kind *kinds.Kind, old cluster.Object, body []byte) (cluster.Object, error) {
+	fields, err := cluster.ToFields(kind, old)
+	if err != nil {
+		return nil, err
+	}
 	operations, err := jsonpatch.DecodePatch(body)
 	if err != nil {
 		return nil, err
@@ -86,5 +125,8 @@ func applyOperations(fields map[string]any, body []byte) (map[string]any, error)
 		return nil, err
 	}
 	var result map[string]any
-	return result, json.Unmarshal(text, &result)
+	if err := json.Unmarshal(text, &result); err != nil {
+		return nil, err
+	}
+	return cluster.FromFields(kind, result)
 }

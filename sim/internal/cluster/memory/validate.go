@@ -49,7 +49,13 @@ func validateMetadata(key kinds.Key, object, old cluster.Object) field.ErrorList
 		if !maps.Equal(object.GetLabels(), old.GetLabels()) {
 			errs = append(errs, metavalidation.ValidateLabels(object.GetLabels(), path.Child("labels"))...)
 		}
-		return append(errs, apivalidation.ValidateAnnotations(object.GetAnnotations(), path.Child("annotations"))...)
+		if !maps.Equal(object.GetAnnotations(), old.GetAnnotations()) {
+			errs = append(errs, apivalidation.ValidateAnnotations(object.GetAnnotations(), path.Child("annotations"))...)
+		}
+		return errs
+	}
+	if key.Kind == kinds.Pod && metav1.GetControllerOfNoCopy(object) != nil {
+		return nil // It has its metadata from a template, which has been checked.
 	}
 	name := apivalidation.NameIsDNSSubdomain
 	switch {
