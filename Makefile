@@ -35,7 +35,7 @@ fuzz: build ## Check the invariants over random scenarios
 	bin/davit fuzz --seed 1 --runs 20000
 
 mutants: ## Check that the fuzzer catches planted faults
-	go test -tags mutants -timeout 30m -v ./sim/mutants
+	$(WITH_CONTROL_PLANE) go test -count 1 -tags mutants -timeout 60m -v ./sim/mutants
 
 control-plane: ## Install etcd and the Kubernetes binaries, and print their folder
 	@hack/control-plane.sh

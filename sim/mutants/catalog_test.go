@@ -1,0 +1,81 @@
+package mutants_test
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+)
+
+func TestMutants(t *testing.T) {
+	RegisterFailHandler(Fail)
+	RunSpecs(t, "Mutants")
+}
+
+// mutant replaces one piece of text in one file of the restart machine.
+type mutant struct{ bug, file, from, to string }
+
+var catalog = []mutant{
+	{"the patch has no precondition", "write.go",
+		"UID: object.UID, ResourceVersion: object.Version, ", ""},
+	{"the record is left out of a restart's patch", "write.go",
+		`record: m.recordFor(w, trigger).encode(), trigger: trigger`, `record: m.recordFor(w, "").encode(), trigger: trigger`},
+	{"a failed write is not tried again", "write.go",
+		"if f.Class == port.NotFound {", "if f.Class == port.NotFound || f.Class == port.Throttled {"},
+	{"arrival order is trusted", "position.go",
+		"if !o.comparable {\n\t\to.highest += 2", "if true {\n\t\to.highest += 2"},
+	{"a new process forgets the record", "observe.go",
+		"m.resume(w, w.record)", "_ = m.resume"},
+	{"a rollout covers a change though an earlier one is running", "observe.go",
+		"changed && when.proven && r.phase == finished", "changed && when.proven"},
+	{"a rollout seen across a gap covers a change", "position.go",
+		"arrival{span: span{min(seen+1, p), p}}", "arrival{span: span{p, p}, proven: o.comparable}"},
+	{"no rollout ever covers a change", "observe.go",
+		"case changed && when.proven && r.phase == finished:", "case false:"},
+	{"a rollout that is reverted half way still covers", "rollout.go",
+		"return c.replaced == v.template || c.byTrigger && c.trigger != v.trigger", "return false"},
+	{"pods that start between an edit and its undo are overlooked", "slot.go",
+		"case r.startedDuring(p), s.staying.n == 0", "case s.staying.n == 0"},
+	{"doubt is not written to the record", "ledger.go",
+		"return !saysStale", "return false"},
+	{"a new list is not compared with what was known", "source.go",
+		"m.configChanged(now, s.configID(o), next, m.order.sometime(s.seen, o.Version).span)", "_ = next"},
+	{"the deadline is a nanosecond early", "burst.go",
+		"b.last.Add(s.GracePeriod)", "b.last.Add(s.GracePeriod-1)"},
+	{"the deadline is a nanosecond late", "burst.go",
+		"b.last.Add(s.GracePeriod)", "b.last.Add(s.GracePeriod+1)"},
+	{"a further edit does not move the deadline", "verdict.go",
+		"w.burst.last = now", "_ = now"},
+	{"each edit restarts the maximum delay", "verdict.go",
+		"w.burst.last = now", "w.burst.first, w.burst.last = now, now"},
+	{"a missing config does not hold a restart back", "verdict.go",
+		"case !m.settings.OnDelete && slices", "case false && slices"},
+	{"init containers are overlooked", "reference.go",
+		"{spec.InitContainers, spec.Containers}", "{spec.Containers}"},
+	{"binaryData counts for envFrom", "reference.go",
+		"configName{name: s.Name}, env: true}", "configName{name: s.Name}}"},
+	{`the opt-in "false" counts`, "view.go",
+		`!strings.EqualFold(meta.Annotations[optInAnnotation], "true")`, `strings.TrimSpace(meta.Annotations[optInAnnotation]) == ""`},
+}
+
+func (m mutant) source() (path, text string) {
+	GinkgoHelper()
+	path, err := filepath.Abs(filepath.Join("..", "..", "core", "internal", "restart", m.file))
+	Expect(err).NotTo(HaveOccurred())
+	content, err := os.ReadFile(filepath.Clean(path))
+	Expect(err).NotTo(HaveOccurred())
+	return path, string(content)
+}
+
+// This runs without the build tag too, so that an edit to the machine cannot leave the catalog behind.
+var _ = Describe("the catalog", func() {
+	for _, m := range catalog {
+		It("finds one place to plant: "+m.bug, func() {
+			_, text := m.source()
+			Expect(strings.Count(text, m.from)).To(Equal(1), "occurrences of %q in %s", m.from, m.file)
+		})
+	}
+})

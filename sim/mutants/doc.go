@@ -1,0 +1,5 @@
+// Package mutants proves that the fuzzer finds bugs. Its test plants them in the restart machine,
+// one at a time, through a build overlay, so the production code holds no switch for them.
+//
+// Run it with `make mutants`.
+package mutants
