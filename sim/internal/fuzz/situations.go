@@ -48,17 +48,6 @@ func (t Tally) Add(r *world.Result) {
 	}
 }
 
-// Unreached lists the situations that no run came across.
-func (t Tally) Unreached() []string {
-	var texts []string
-	for _, s := range situations() {
-		if t[s.key] == 0 {
-			texts = append(texts, s.text)
-		}
-	}
-	return texts
-}
-
 // String is a table with a row for every situation, reached or not.
 func (t Tally) String() string {
 	var b strings.Builder

@@ -22,13 +22,8 @@ import (
 // MaxEvents is the default limit on the events of one scenario.
 const MaxEvents = 1_000_000
 
-// Errors in [Result.Err] that callers act on.
-var (
-	// ErrEndless is wrapped when a run reaches its limit of events.
-	ErrEndless = errors.New("the scenario does not settle")
-	// ErrRefused is wrapped when the cluster refuses a step's write.
-	ErrRefused = errors.New("the cluster refused")
-)
+// ErrEndless is wrapped in [Result.Err] when a run reaches its limit of events.
+var ErrEndless = errors.New("the scenario does not settle")
 
 // Options say how to run a scenario.
 type Options struct {
@@ -56,10 +51,11 @@ type world struct {
 	scheduler
 	backend cluster.Backend
 	model   *model.Model
-	logged  int          // entries of the backend's log that have been handled
-	version uint64       // the highest among them
-	step    scenario.Pos // being run
-	index   int          // of that step
+	logged  int             // entries of the backend's log that have been handled
+	version uint64          // the highest among them
+	step    scenario.Pos    // being run
+	index   int             // of that step
+	writing scenario.Fields // what it has sent last
 	applied map[kinds.Key]scenario.Fields
 
 	flags   scenario.Flags

@@ -25,11 +25,12 @@ import (
 // write runs a step that writes. The controllers and the operator answer each write before the next.
 func (w *world) write(step *scenario.Step) {
 	var refusal error
+	var refused kinds.Key
 	one := func(pos scenario.Pos, key kinds.Key, do func() error) {
 		if refusal != nil || w.over() {
 			return
 		}
-		w.lastWrite = new(w.next())
+		w.lastWrite, refused = new(w.next()), key
 		switch refusal = do(); {
 		case step.Rejected != "" && isRefusal(refusal):
 		case w.options.Lenient && isRefusal(refusal):
@@ -56,7 +57,7 @@ func (w *world) write(step *scenario.Step) {
 		one(step.Pos, a.Workload, func() error { return w.model.Undo(a.Workload) })
 	}
 	if step.Rejected != "" && !w.over() {
-		w.checkRejection(step, refusal)
+		w.checkRejection(step, refused, refusal)
 	}
 }
 
@@ -75,16 +76,16 @@ func (w *world) refuse(pos scenario.Pos, key kinds.Key, err error) {
 		fix = "check the name and namespace, or create it first"
 	}
 	w.step = pos
-	w.abort(fmt.Errorf("%w the write to %s: %w; %s", ErrRefused, key, err, fix))
+	w.abort(fmt.Errorf("the cluster refused the write to %s: %s; %s", key, w.redacted(key, err), fix))
 }
 
-func (w *world) checkRejection(step *scenario.Step, refusal error) {
+func (w *world) checkRejection(step *scenario.Step, key kinds.Key, refusal error) {
 	actual := "the cluster accepted it"
 	if refusal != nil && strings.Contains(refusal.Error(), step.Rejected) {
 		w.record(Entry{Kind: Passed, Text: fmt.Sprintf("the cluster rejects the write with %q", step.Rejected), Line: step.Pos.Line})
 		return
 	} else if refusal != nil {
-		actual = "rejected with: " + refusal.Error()
+		actual = "rejected with: " + w.redacted(key, refusal)
 	}
 	w.fail(&Failure{Pos: step.Pos, NotRejected: true, Title: titled("the write was not rejected as expected", step), Mismatches: []Mismatch{
 		{Pos: step.Pos, Subject: "rejected", Expected: fmt.Sprintf("a refusal that says %q", step.Rejected), Actual: actual},
@@ -102,6 +103,7 @@ func (w *world) ensureNamespace(name string) {
 // apply does as `kubectl apply`, but keeps what it last applied in memory, not in an annotation.
 func (w *world) apply(m scenario.Manifest) error {
 	w.ensureNamespace(m.Key.Namespace)
+	w.writing = m.Content
 	if err := w.backend.Track(m.Key.Kind); err != nil {
 		return err
 	}
@@ -176,6 +178,7 @@ func (w *world) withOwners(m scenario.Manifest) scenario.Fields {
 }
 
 func (w *world) patch(p scenario.Patch) error {
+	w.writing = p.Fields
 	if err := w.backend.Track(p.Object.Kind); err != nil {
 		return err
 	}

@@ -1,0 +1,166 @@
+package sim
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"time"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	"github.com/davit-operator/davit/sim/internal/scenario"
+)
+
+var pace = regexp.MustCompile(` in \S+, \d+ a second`)
+
+// searched returns what a search printed, without its real times, and what it wrote.
+func searched(ctx context.Context, o FuzzOptions, failures int) (output string, files []string) {
+	GinkgoHelper()
+	var out strings.Builder
+	o.Out, o.Dir = &out, filepath.Join(GinkgoT().TempDir(), "out")
+	summary, err := Fuzz(ctx, o)
+	Expect(err).NotTo(HaveOccurred())
+	Expect(summary.Failed).To(Equal(failures), out.String())
+	files, err = filepath.Glob(filepath.Join(o.Dir, "*"))
+	Expect(err).NotTo(HaveOccurred())
+	return strings.ReplaceAll(pace.ReplaceAllString(out.String(), ""), o.Dir, "OUT"), files
+}
+
+// optimistic claims that two edits always merge, which holds only for the timing that it has.
+const optimistic = `
+apiVersion: davit.dev/v1
+kind: Scenario
+name: two edits merge
+given:
+  - {apiVersion: v1, kind: ConfigMap, metadata: {name: unrelated}, data: {a: b}}
+  - {apiVersion: v1, kind: Secret, metadata: {name: db}, stringData: {password: hunter1}}
+  - apiVersion: apps/v1
+    kind: Deployment
+    metadata: {name: web, annotations: {davit.dev/restart: "true"}}
+    spec:
+      selector: {matchLabels: {app: web}}
+      template:
+        metadata: {labels: {app: web}}
+        spec: {containers: [{name: main, image: web, envFrom: [{secretRef: {name: db}}]}]}
+always:
+  restarts: {deployment/web: {max: 1}}
+steps:
+  - patch: {object: configmap/unrelated, data: {a: c}}
+  - patch: {object: secret/db, stringData: {password: hunter2}}
+  - wait: 2s
+  - patch: {object: secret/db, data: {password: aHVudGVyMw==}}
+  - wait: 1m
+  - expect: {restarts: {deployment/web: 1}}
+`
+
+var _ = Describe("Fuzz", func() {
+	It("passes a fixed batch, which reaches every situation", func(ctx context.Context) {
+		output, files := searched(ctx, FuzzOptions{Seed: 1, Runs: 20_000}, 0)
+		Expect(output).To(HaveSuffix("20000 passed, 0 failed\n"))
+		Expect(output).NotTo(ContainSubstring("never"))
+		Expect(files).To(BeEmpty())
+	})
+
+	It("shows an empty search as one", func(ctx context.Context) {
+		output, _ := searched(ctx, FuzzOptions{Seed: 1, Runs: 20, Paths: []string{saved(withSteps("wait: 1s"))}}, 0)
+		Expect(output).To(MatchRegexp(`never  restart\n`))
+	})
+
+	It("gives one result for any number of jobs, and another for another seed", func(ctx context.Context) {
+		alone, _ := searched(ctx, FuzzOptions{Seed: 7, Runs: 200, Jobs: 1}, 0)
+		together, _ := searched(ctx, FuzzOptions{Seed: 7, Runs: 200, Jobs: 5}, 0)
+		other, _ := searched(ctx, FuzzOptions{Seed: 8, Runs: 200}, 0)
+		Expect(together).To(Equal(alone))
+		Expect(strings.TrimPrefix(other, "Seed 8")).NotTo(Equal(strings.TrimPrefix(alone, "Seed 7")))
+	})
+
+	It("ends by time, after at least one run", func(ctx context.Context) {
+		output, _ := searched(ctx, FuzzOptions{Seed: 1, Time: time.Nanosecond}, 0)
+		Expect(output).To(HaveSuffix("\n1 passed, 0 failed\n"))
+	})
+
+	It("keeps the invariants when it disturbs the shipped scenarios", func(ctx context.Context) {
+		all, err := scenario.Load([]string{"../scenarios"})
+		Expect(err).NotTo(HaveOccurred())
+		var names []string
+		for _, s := range all {
+			if len(s.Always) == 0 { // What they say under always is about their own timing.
+				names = append(names, regexp.QuoteMeta(s.Name))
+			}
+		}
+		searched(ctx, FuzzOptions{Seed: 1, Runs: 2000, Paths: []string{"../scenarios"}, Match: "^(" + strings.Join(names, "|") + ")$"}, 0)
+	})
+
+	Describe("on a scenario that holds only for its own timing", Ordered, func() {
+		var output, written, page string
+		var options FuzzOptions
+
+		BeforeAll(func(ctx context.Context) {
+			options = FuzzOptions{Seed: 1, Jobs: 1, Paths: []string{saved(optimistic)}, HTML: filepath.Join(GinkgoT().TempDir(), "page.html")}
+			var files []string
+			output, files = searched(ctx, options, 1)
+			Expect(files).To(HaveLen(1))
+			written, page = files[0], contentOf(options.HTML)
+		})
+
+		It("shrinks it to what matters", func() {
+			loaded, err := scenario.Load([]string{written})
+			Expect(err).NotTo(HaveOccurred())
+			Expect(len(loaded[0].Steps)).To(BeNumerically("<=", 4))
+			Expect(contentOf(written)).NotTo(ContainSubstring("unrelated"))
+		})
+
+		It("writes a file that fails in the same way on both backends", func() {
+			for _, backend := range []string{"memory", "envtest"} {
+				Expect(printed(Options{Paths: []string{written}, Backend: backend}, Summary{Failed: 1})).
+					To(MatchRegexp(`(?s)under .always. does not hold.*expected: at most 1\s+actual:   2`))
+			}
+		})
+
+		It("lets no Secret value out", func() {
+			Expect(output + page + contentOf(written)).NotTo(Or(ContainSubstring("hunter"), ContainSubstring("aHVudGVy")))
+			Expect(page).To(ContainSubstring("deployment/web"))
+		})
+
+		It("finds the same with more jobs", func(ctx context.Context) {
+			options.Jobs = 4
+			again, files := searched(ctx, options, 1)
+			Expect(again).To(Equal(output))
+			Expect(contentOf(files[0])).To(Equal(contentOf(written)))
+		})
+	})
+
+	It("does not fuzz a scenario that fails as it is", func(ctx context.Context) {
+		output, files := searched(ctx, FuzzOptions{Paths: []string{saved(strings.Replace(optimistic, "wait: 1m", "wait: 1s", 1))}}, 1)
+		Expect(output).To(ContainSubstring("It fails as it is written"))
+		Expect(files).To(BeEmpty())
+	})
+
+	DescribeTable("refuses bad options",
+		func(ctx context.Context, o FuzzOptions, message string) {
+			_, err := Fuzz(ctx, o)
+			Expect(err).To(MatchError(ContainSubstring(message)))
+		},
+		Entry("negative runs", FuzzOptions{Runs: -1}, "must not be negative"),
+		Entry("too many jobs", FuzzOptions{Jobs: 257}, "from 1 to 256"),
+		Entry("a file for a folder", FuzzOptions{Dir: "fuzz_test.go"}, "name a folder"),
+		Entry("a missing path", FuzzOptions{Paths: []string{"nowhere.yaml"}}, "nowhere.yaml"),
+	)
+
+	It("says so when it is interrupted", func(ctx context.Context) {
+		ctx, cancel := context.WithCancel(ctx)
+		cancel()
+		_, err := Fuzz(ctx, FuzzOptions{})
+		Expect(err).To(MatchError(ContainSubstring("interrupted after 0 runs")))
+	})
+})
+
+func contentOf(path string) string {
+	GinkgoHelper()
+	content, err := os.ReadFile(filepath.Clean(path))
+	Expect(err).NotTo(HaveOccurred())
+	return string(content)
+}
