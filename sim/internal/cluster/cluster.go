@@ -19,6 +19,9 @@ import (
 	"github.com/davit-operator/davit/sim/internal/kinds"
 )
 
+// DefaultAccount is the service account that a backend gives to a pod that names none.
+const DefaultAccount = "default"
+
 // Object has its Go type if client-go knows its kind, and is unstructured otherwise.
 type Object interface {
 	runtime.Object

@@ -5,10 +5,12 @@
 package live
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -105,6 +107,10 @@ func (b *Backend) Sync() error {
 
 // Create implements [cluster.Backend].
 func (b *Backend) Create(key kinds.Key, object cluster.Object) error {
+	// The admission plugin that does this is off, and a pod that projects a token needs an account.
+	if pod, ok := object.(*corev1.Pod); ok {
+		pod.Spec.ServiceAccountName = cmp.Or(pod.Spec.ServiceAccountName, pod.Spec.DeprecatedServiceAccount, cluster.DefaultAccount)
+	}
 	err := b.put(key, object, func(api dynamic.ResourceInterface, u *unstructured.Unstructured) (*unstructured.Unstructured, error) {
 		return api.Create(b.ctx, u, metav1.CreateOptions{FieldManager: fieldManager, FieldValidation: metav1.FieldValidationStrict})
 	})

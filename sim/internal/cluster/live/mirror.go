@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 
+	appsv1 "k8s.io/api/apps/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -58,8 +59,12 @@ func (b *Backend) resume(kind *kinds.Kind, m *mirror) error {
 	return nil
 }
 
+// decode leaves out the server's own bookkeeping, which the memory backend does not keep.
 func decode(kind *kinds.Kind, u *unstructured.Unstructured) (kinds.Key, cluster.Object, error) {
 	u.SetManagedFields(nil)
+	if kind == kinds.DaemonSet {
+		unstructured.RemoveNestedField(u.Object, "metadata", "annotations", appsv1.DeprecatedTemplateGeneration)
+	}
 	object, err := cluster.FromFields(kind, u.Object)
 	return kinds.Key{Kind: kind, Namespace: u.GetNamespace(), Name: u.GetName()}, object, err
 }
@@ -129,11 +134,12 @@ func crdOf(kind *kinds.Kind) kinds.Key {
 }
 
 func established(crd cluster.Object) bool {
-	u, ok := crd.(*unstructured.Unstructured)
-	if !ok {
+	if crd == nil {
 		return false
 	}
-	conditions, _, _ := unstructured.NestedSlice(u.Object, "status", "conditions")
+	// A CRD may have its Go type, since envtest adds that to client-go's scheme.
+	fields, _ := cluster.ToFields(kinds.CRD, crd) // Stored objects always convert.
+	conditions, _, _ := unstructured.NestedSlice(fields, "status", "conditions")
 	return slices.ContainsFunc(conditions, func(c any) bool {
 		condition, _ := c.(map[string]any)
 		return condition["type"] == "Established" && condition["status"] == "True"

@@ -29,6 +29,7 @@ func setDefaults(object cluster.Object) {
 	case *corev1.Service:
 		defaultService(&o.Spec)
 	case *corev1.Pod:
+		fill(&o.Spec.DeprecatedServiceAccount, cluster.DefaultAccount)
 		defaultPod(&o.Spec)
 	case *appsv1.Deployment:
 		defaultDeployment(&o.Spec)
@@ -80,6 +81,12 @@ func defaultStatefulSet(spec *appsv1.StatefulSetSpec) {
 	point(&spec.PersistentVolumeClaimRetentionPolicy, appsv1.StatefulSetPersistentVolumeClaimRetentionPolicy{})
 	fill(&spec.PersistentVolumeClaimRetentionPolicy.WhenDeleted, appsv1.RetainPersistentVolumeClaimRetentionPolicyType)
 	fill(&spec.PersistentVolumeClaimRetentionPolicy.WhenScaled, appsv1.RetainPersistentVolumeClaimRetentionPolicyType)
+	for i := range spec.VolumeClaimTemplates {
+		claim := &spec.VolumeClaimTemplates[i]
+		fill(&claim.TypeMeta, metav1.TypeMeta{APIVersion: "v1", Kind: "PersistentVolumeClaim"})
+		point(&claim.Spec.VolumeMode, corev1.PersistentVolumeFilesystem)
+		fill(&claim.Status.Phase, corev1.ClaimPending)
+	}
 	defaultPod(&spec.Template.Spec)
 }
 
@@ -147,10 +154,25 @@ func defaultContainer(c *corev1.Container) {
 		fill(&probe.PeriodSeconds, 10)
 		fill(&probe.SuccessThreshold, 1)
 		fill(&probe.FailureThreshold, 3)
-		if probe.HTTPGet != nil {
-			fill(&probe.HTTPGet.Path, "/")
-			fill(&probe.HTTPGet.Scheme, corev1.URISchemeHTTP)
+		defaultHTTPGet(probe.HTTPGet)
+		if probe.GRPC != nil {
+			point(&probe.GRPC.Service, "")
 		}
+	}
+	if c.Lifecycle == nil {
+		return
+	}
+	for _, handler := range []*corev1.LifecycleHandler{c.Lifecycle.PostStart, c.Lifecycle.PreStop} {
+		if handler != nil {
+			defaultHTTPGet(handler.HTTPGet)
+		}
+	}
+}
+
+func defaultHTTPGet(get *corev1.HTTPGetAction) {
+	if get != nil {
+		fill(&get.Path, "/")
+		fill(&get.Scheme, corev1.URISchemeHTTP)
 	}
 }
 
@@ -165,9 +187,28 @@ func defaultVolume(v *corev1.VolumeSource) {
 		point(&v.Secret.DefaultMode, mode)
 	case v.Projected != nil:
 		point(&v.Projected.DefaultMode, mode)
+		for _, source := range v.Projected.Sources {
+			if source.ServiceAccountToken != nil {
+				point(&source.ServiceAccountToken.ExpirationSeconds, 3600)
+			}
+			if source.DownwardAPI != nil {
+				defaultDownward(source.DownwardAPI.Items)
+			}
+		}
 	case v.DownwardAPI != nil:
 		point(&v.DownwardAPI.DefaultMode, mode)
+		defaultDownward(v.DownwardAPI.Items)
+	case v.Ephemeral != nil && v.Ephemeral.VolumeClaimTemplate != nil:
+		point(&v.Ephemeral.VolumeClaimTemplate.Spec.VolumeMode, corev1.PersistentVolumeFilesystem)
 	case v.HostPath != nil:
 		point(&v.HostPath.Type, corev1.HostPathUnset)
+	}
+}
+
+func defaultDownward(files []corev1.DownwardAPIVolumeFile) {
+	for _, file := range files {
+		if file.FieldRef != nil {
+			fill(&file.FieldRef.APIVersion, "v1")
+		}
 	}
 }

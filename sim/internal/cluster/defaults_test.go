@@ -1,0 +1,69 @@
+package cluster_test
+
+import (
+	"fmt"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+	"k8s.io/apimachinery/pkg/util/yaml"
+
+	"github.com/davit-operator/davit/sim/internal/cluster"
+	"github.com/davit-operator/davit/sim/internal/kinds"
+)
+
+const plainPod = `{containers: [{name: main, image: "web:1"}]}`
+
+const richPod = `{
+  serviceAccountName: web,
+  initContainers: [{name: init, image: "registry:5000/init"}],
+  containers: [{
+    name: main, image: "web:latest",
+    ports: [{containerPort: 80}],
+    resources: {limits: {cpu: "0.5", memory: 1024Mi}},
+    env: [{name: NAME, valueFrom: {fieldRef: {fieldPath: metadata.name}}}],
+    readinessProbe: {httpGet: {port: 80}},
+    livenessProbe: {grpc: {port: 81}},
+    lifecycle: {preStop: {httpGet: {port: 80}}}
+  }],
+  volumes: [
+    {name: empty},
+    {name: config, configMap: {name: app}},
+    {name: secret, secret: {secretName: db}},
+    {name: host, hostPath: {path: /data}},
+    {name: downward, downwardAPI: {items: [{path: name, fieldRef: {fieldPath: metadata.name}}]}},
+    {name: projected, projected: {sources: [
+      {serviceAccountToken: {path: token}},
+      {downwardAPI: {items: [{path: name, fieldRef: {fieldPath: metadata.name}}]}}
+    ]}},
+    {name: scratch, ephemeral: {volumeClaimTemplate: {spec: ` + claim + `}}}
+  ]
+}`
+
+const claim = `{accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}`
+
+// workload takes a pod spec and more fields of the workload's spec, both as YAML.
+func workload(kind *kinds.Kind, pod, more string) cluster.Object {
+	GinkgoHelper()
+	var fields map[string]any
+	Expect(yaml.Unmarshal(fmt.Appendf(nil, `{metadata: {name: web}, spec: {
+		selector: {matchLabels: {app: web}}, template: {metadata: {labels: {app: web}}, spec: %s}, %s}}`, pod, more), &fields)).To(Succeed())
+	return must(cluster.FromFields(kind, fields))
+}
+
+var _ = DescribeTable("both backends fill in the same defaults",
+	func(kind *kinds.Kind, pod, more string) {
+		stored := func(s subject) any {
+			return must(cluster.ToFields(kind, s.add(kind, workload(kind, pod, more))))["spec"]
+		}
+		Expect(stored(openMemory())).To(BeComparableTo(stored(openLive())))
+	},
+	Entry("a plain Deployment", kinds.Deployment, plainPod, ""),
+	Entry("a plain StatefulSet", kinds.StatefulSet, plainPod, ""),
+	Entry("a plain DaemonSet", kinds.DaemonSet, plainPod, ""),
+	Entry("probes, ports and volumes", kinds.Deployment, richPod, ""),
+	Entry("Recreate", kinds.Deployment, plainPod, "strategy: {type: Recreate}"),
+	Entry("half a strategy", kinds.Deployment, plainPod, "strategy: {rollingUpdate: {maxSurge: 1}}"),
+	Entry("a named strategy", kinds.StatefulSet, plainPod, "updateStrategy: {type: RollingUpdate}"),
+	Entry("claims", kinds.StatefulSet, plainPod, "volumeClaimTemplates: [{metadata: {name: data}, spec: "+claim+"}]"),
+	Entry("OnDelete", kinds.DaemonSet, plainPod, "updateStrategy: {type: OnDelete}"),
+)
