@@ -25,7 +25,7 @@ type Ports struct {
 	Client kubernetes.Interface
 	Server string // the API server's address, for messages
 	Clock  clock.Clock
-	// Note receives each decision, during the [Driver.Step] that made it.
+	// Note receives each decision, during the [Driver.Step] that made it. It may be nil.
 	Note func(port.Note)
 }
 
@@ -58,6 +58,9 @@ func NewDriver(config core.Config, ports Ports) *Driver {
 		engine: core.New(config),
 		client: kube.Client{Typed: ports.Client, Server: ports.Server, Clock: ports.Clock},
 		note:   ports.Note,
+	}
+	if d.note == nil {
+		d.note = func(port.Note) {}
 	}
 	d.notReady.Store(new("starting"))
 	d.metrics.Apply(port.Measure{Metric: readyMetric})

@@ -13,6 +13,8 @@ import (
 const (
 	// drainTimeout is well inside a pod's default termination grace period.
 	drainTimeout = 10 * time.Second
+	// watchLifetime bounds how long a connection that has gone silent is trusted. Resuming costs no list.
+	watchLifetime = 5 * time.Minute
 	// inboxSize bounds what watches can queue. A full inbox slows them down and loses nothing.
 	inboxSize = 256
 )
@@ -134,6 +136,8 @@ func (l *loop) poolFor(request port.Request) *pool {
 }
 
 func (l *loop) follow(ctx context.Context, request port.Watch) {
+	life, end := l.clock.WithTimeout(ctx, watchLifetime)
+	defer end()
 	stream, reply := l.driver.Open(ctx, request)
 	if stream != nil {
 		defer stream.Close()
@@ -142,7 +146,7 @@ func (l *loop) follow(ctx context.Context, request port.Watch) {
 		if _, closed := reply.(port.Closed); closed {
 			return
 		}
-		reply = stream.Next(ctx)
+		reply = stream.Next(life)
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"log/slog"
 	"net"
@@ -32,6 +33,9 @@ type Options struct {
 func Run(ctx context.Context, o Options) error {
 	if err := Validate(o.Config); err != nil {
 		return err
+	}
+	if o.Cluster == nil {
+		return errors.New("no cluster is given; set Options.Cluster")
 	}
 	client, err := kubernetes.NewForConfig(o.Cluster)
 	if err != nil {

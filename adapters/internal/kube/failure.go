@@ -1,6 +1,7 @@
 package kube
 
 import (
+	"context"
 	"crypto/tls"
 	"errors"
 	"fmt"
@@ -42,7 +43,7 @@ func (c *Client) classify(request port.Request, err error) (port.Class, string) 
 		return port.Expired, status.Message
 	case code == http.StatusConflict:
 		return port.Conflict, status.Message
-	case code == http.StatusNotFound && request.Verb() == "create":
+	case code == http.StatusNotFound && request.Verb() == "create" && request.Header().Target.Resource.Plural == "secrets":
 		return port.NotFound, status.Message + "; create the namespace, or name another with --operator-namespace"
 	case code == http.StatusNotFound:
 		return port.NotFound, status.Message
@@ -72,6 +73,12 @@ func (c *Client) unreachable(err error) string {
 	fix := "check that it runs and that --kubeconfig and --context name the right cluster"
 	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
 		fix = "check the certificate authority in the kubeconfig"
+	}
+	if strings.Contains(err.Error(), "getting credentials") {
+		return fmt.Sprintf("the kubeconfig's credential plugin failed (%v); log in again, or mend its exec section", err)
+	}
+	if errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded) {
+		err = fmt.Errorf("no answer within %s", requestTimeout)
 	}
 	if wrapper, ok := errors.AsType[*url.Error](err); ok {
 		err = wrapper.Err

@@ -5,6 +5,7 @@
 package feed
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/davit-operator/davit/core/internal/outbox"
@@ -49,6 +50,14 @@ func New(box *outbox.Box, source port.Ref, project port.Projection) *Feed {
 // Start makes the first list.
 func (f *Feed) Start() { f.request() }
 
+// Relist gives the current watch up and lists again, unless a list is under way.
+func (f *Feed) Relist() {
+	if f.phase != listing {
+		f.version = ""
+		f.request()
+	}
+}
+
 // Owns reports whether the reply is to this feed's current request.
 func (f *Feed) Owns(id port.ID) bool { return f.id == id }
 
@@ -69,7 +78,8 @@ func (f *Feed) Handle(now time.Time, reply port.Reply) {
 			f.fail(now, in.Failure)
 			return
 		}
-		f.version, f.listed = in.Version, true
+		// "0" stands for any version, and keeps a server that gives none from being listed without end.
+		f.version, f.listed = cmp.Or(in.Version, "0"), true
 		f.request()
 	case port.Opened:
 		f.phase, f.opened = watching, now

@@ -21,6 +21,7 @@ const (
 	reasonNotCovered   = "NotCovered"
 	reasonMissing      = "ConfigMissing"
 	reasonContested    = "RestartReverted"
+	reasonOverwritten  = "RecordOverwritten"
 	reasonRestarting   = "Restarting"
 	reasonRestarted    = "Restarted"
 	reasonRestartSeen  = "RestartSeen"
@@ -155,6 +156,8 @@ func (m *Machine) explainFailure(now time.Time, w *workload, f *port.Failure, de
 	switch {
 	case f.Class == port.Conflict:
 		m.decide(port.Debug, reasonConflict, w, "it changed under the patch; deciding again on its new version")
+	case f.Class == port.NotFound && w.backoff.Failures() == 1:
+		m.decide(port.Debug, reasonConflict, w, "it seems to have been deleted under the request")
 	case f.Class == port.Refused && !w.pause.warned:
 		w.pause.warned = true
 		m.announce(now, port.Error, reasonWriteRefused, w, fmt.Sprintf("%s; trying again in %s, then less often", f.Message, delay))

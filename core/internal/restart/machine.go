@@ -174,6 +174,8 @@ func (m *Machine) Pending() []port.Work {
 		case at.IsZero():
 		case w.pause.problem != "":
 			work = append(work, port.Work{Object: w.ref, Message: "waits to try again: " + w.pause.problem, Until: at})
+		case w.state != waiting:
+			work = append(work, port.Work{Object: w.ref, Message: "waits to have its record written", Until: at})
 		default:
 			work = append(work, port.Work{Object: w.ref, Message: "waits to restart: " + m.staleReason(w), Until: at})
 		}

@@ -95,7 +95,7 @@ func (m *Machine) resume(w *workload, record *record) {
 	if unfinished {
 		for _, config := range slices.Sorted(maps.Keys(record.Configs)) {
 			for _, part := range slices.Sorted(maps.Keys(record.Configs[config])) {
-				if r, ok := parseReference(config, part); ok {
+				if r, ok := parseReference(config, part); ok && len(w.slots) < len(w.view.references)+maxRetired {
 					m.slotFor(w, r)
 				}
 			}
@@ -141,6 +141,9 @@ func (m *Machine) advance(now time.Time, w *workload, before *view, when arrival
 		m.podsMoved(w, when.span, why.reverted)
 	}
 	foreign := v.rawRecord != before.rawRecord && v.rawRecord != w.wrote
+	if foreign && !changed && w.wrote != "" {
+		m.recordOverwritten(now, w)
+	}
 	if w.record != nil && foreign && !(when.proven && (why.restarted || why.covered)) {
 		for _, s := range w.slots {
 			s.recall(w.record)

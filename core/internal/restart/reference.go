@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/utils/ptr"
 )
 
@@ -166,6 +167,10 @@ func (refs *references) addFiles(config configName, items []corev1.KeyToPath, op
 	default:
 		// The kubelet mounts an empty folder for a subPath that the volume lacks.
 		key, _, _ := strings.Cut(subPath, "/")
+		if len(validation.IsConfigMapKey(key)) > 0 {
+			refs.add(reference{config: config, unread: true}, optional)
+			return
+		}
 		refs.add(reference{config: config, key: key, need: needConfig}, optional)
 	}
 }

@@ -3,6 +3,8 @@ package restart
 import (
 	"slices"
 	"time"
+
+	"github.com/davit-operator/davit/core/internal/timer"
 )
 
 // maxReverts is how often restarts for one change may be put back before davit stops fighting.
@@ -77,22 +79,26 @@ func (m *Machine) setState(w *workload, next state) {
 }
 
 func (m *Machine) schedule(now time.Time, w *workload) {
-	at := now
-	switch {
-	case w.inFlight != nil || w.gone || m.stopped:
-		m.timers.Clear(w)
-		return
-	case w.mustRead == w.object.Version || m.recordOutdated(w):
-	case w.state == waiting:
-		at = w.burst.deadline(&m.settings)
-	default:
-		w.backoff.Reset()
-		w.pause = pause{}
+	if w.inFlight != nil || m.stopped {
 		m.timers.Clear(w)
 		return
 	}
-	if w.pause.until.After(at) {
-		at = w.pause.until
+	var next timer.Earliest
+	next.Add(now, w.mustRead == w.object.Version)
+	next.Add(latest(now, w.rival.until), m.recordOutdated(w))
+	next.Add(w.burst.deadline(&m.settings), w.state == waiting)
+	if next.OK {
+		m.timers.Set(w, latest(next.At, w.pause.until))
+		return
 	}
-	m.timers.Set(w, at)
+	w.backoff.Reset()
+	w.pause = pause{}
+	m.timers.Clear(w)
+}
+
+func latest(a, b time.Time) time.Time {
+	if b.After(a) {
+		return b
+	}
+	return a
 }

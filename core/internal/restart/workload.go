@@ -8,6 +8,9 @@ import (
 	"github.com/davit-operator/davit/core/port"
 )
 
+// maxRetired bounds the references of earlier templates that are kept for a rollout that never ends.
+const maxRetired = 256
+
 type workloadID struct {
 	kind            string
 	namespace, name string
@@ -27,6 +30,8 @@ type workload struct {
 	burst   burst
 	reverts int // of restarts, since the last change or finished rollout
 
+	rival rival
+
 	writer
 }
 
@@ -34,7 +39,6 @@ type workload struct {
 type writer struct {
 	inFlight *request
 	mustRead string    // a version that a write failed on, and that no write may use before a read
-	gone     bool      // a read found nothing, and the watch has yet to say so
 	wrote    string    // the last record sent
 	attempts []attempt // restarts sent that may yet turn out to have landed
 	backoff  retry.Backoff
@@ -71,6 +75,9 @@ func (m *Machine) relink(w *workload) {
 	for _, r := range w.view.references {
 		m.slotFor(w, r).retired = false
 	}
+	if len(w.slots) > len(w.view.references)+maxRetired {
+		m.dropRetired(w)
+	}
 }
 
 // dropRetired forgets the references that no pod has any more.
@@ -105,5 +112,5 @@ func (m *Machine) see(w *workload, object port.Object, v *view, at position) {
 			w.record = nil
 		}
 	}
-	w.object, w.view, w.seen, w.gone = object, v, at, false
+	w.object, w.view, w.seen = object, v, at
 }

@@ -50,7 +50,7 @@ func (m *Machine) act(now time.Time, w *workload) {
 			attempt{trigger: trigger, after: m.order.highest, reason: m.staleReason(w) + caveatOf(w)})
 		m.box.Notef(port.Debug, reasonRestarting, w.ref, "%s", m.dueReason(w))
 		m.send(&request{workload: w, record: m.recordFor(w, trigger).encode(), trigger: trigger})
-	case m.recordOutdated(w):
+	case !now.Before(w.rival.until) && m.recordOutdated(w):
 		m.send(&request{workload: w, record: m.recordFor(w, "").encode()})
 	}
 	m.schedule(now, w)
@@ -111,6 +111,12 @@ func (m *Machine) answered(now time.Time, r *request, in port.Answered) {
 	switch {
 	case in.Failure != nil:
 		m.failed(now, r, in.Failure)
+	case r.read && number(in.Object.Version) < number(r.version):
+		// The storage has gone back to an earlier state, and a watch from a later version may just wait.
+		w.mustRead = ""
+		for _, s := range m.sources {
+			s.Relist()
+		}
 	case r.read:
 		w.mustRead = ""
 		m.workloadChanged(now, w.ref.Resource, in.Object, m.order.sometime(m.watchedUpTo(w.ref), in.Object.Version), false)
@@ -126,7 +132,7 @@ func (m *Machine) answered(now time.Time, r *request, in port.Answered) {
 // written checks that the cluster kept what it accepted. Otherwise the write would repeat without end.
 func (m *Machine) written(now time.Time, r *request, object port.Object) {
 	v, _ := object.View.(*view)
-	if v != nil && (v.rawRecord != r.record || r.trigger != "" && v.trigger != r.trigger) {
+	if v != nil && (object.Version == r.version || v.rawRecord != r.record || r.trigger != "" && v.trigger != r.trigger) {
 		m.failed(now, r, &port.Failure{Class: port.Refused, Message: "the cluster accepted the patch but dropped " +
 			"davit's annotations; let mutating webhooks and policies keep the annotations under davit.dev/"})
 		return
@@ -137,11 +143,8 @@ func (m *Machine) written(now time.Time, r *request, object port.Object) {
 
 func (m *Machine) failed(now time.Time, r *request, f *port.Failure) {
 	w := r.workload
-	if f.Class == port.NotFound {
-		w.gone = w.object.Version == r.version
-		return
-	}
-	if !r.read && (f.Class == port.Conflict || f.Class == port.Unknown) {
+	// A 404 may be a proxy's. Only the watch, or a list, ends the tracking of a workload.
+	if !r.read && f.Class != port.Refused && f.Class != port.Throttled {
 		w.mustRead = r.version
 	}
 	delay := w.backoff.Next(f)

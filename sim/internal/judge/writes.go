@@ -52,14 +52,17 @@ func (j *judge) keyLostBy(seq int) bool {
 	return slices.ContainsFunc(j.Lives, moved) || slices.ContainsFunc(j.Configs[keyOf(first.Settings)], touched)
 }
 
-// contested reports whether the operator may have given up on restarts that keep being put back.
+// contested reports whether the operator may have backed off from restarts, or records, that keep being put back.
 func (j *judge) contested(w *model.Workload) bool {
 	since := 0
 	if edits := j.edits(w.Latest().Revision, 0, j.Settled.Seq); len(edits) > 0 {
 		since = edits[len(edits)-1].Seq
 	}
-	restarts, reverts := 0, 0
+	restarts, reverts, overwrites := 0, 0, 0
 	for i := 1; i < len(w.Versions); i++ {
+		if changesRecord(w, i) && !w.Versions[i].Rollout {
+			overwrites++
+		}
 		switch v := &w.Versions[i]; {
 		case v.Seq < since:
 		case isRestart(v):
@@ -68,5 +71,5 @@ func (j *judge) contested(w *model.Workload) bool {
 			reverts++
 		}
 	}
-	return reverts >= maxReverts && restarts >= maxReverts-1
+	return reverts >= maxReverts && restarts >= maxReverts-1 || overwrites >= maxReverts
 }

@@ -121,7 +121,7 @@ func leadUp(r *world.Result, verbose bool) (_ []world.Entry, note string) {
 
 // Timeline lays entries out in columns: when, who, about what, and what.
 func Timeline(entries []world.Entry) string {
-	const widest = 40
+	const widest = 60
 	var when, who, what int
 	for _, e := range entries {
 		when, who = max(when, len(Duration(e.At))), max(who, len(source(e)))
@@ -164,14 +164,17 @@ func Duration(d time.Duration) string {
 	return text
 }
 
+// harmless takes in the joiners that emoji and some scripts need.
+func harmless(r rune) bool { return unicode.IsGraphic(r) || unicode.Is(unicode.Join_Control, r) }
+
 // printable escapes what a terminal would act on, or what would break a line.
 func printable(text string) string {
-	if !strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsPrint(r) }) {
+	if !strings.ContainsFunc(text, func(r rune) bool { return !harmless(r) }) {
 		return text
 	}
 	var b strings.Builder
 	for _, r := range text {
-		if unicode.IsPrint(r) {
+		if harmless(r) {
 			b.WriteRune(r)
 		} else {
 			b.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
