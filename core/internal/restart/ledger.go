@@ -85,7 +85,8 @@ func (m *Machine) recordFor(w *workload, trigger string) *record {
 			subject.staying = samples{}
 		}
 		entry, ok := m.entryFor(&subject, have)
-		if !ok {
+		// After a restart, the trigger marks every earlier template, whatever it read.
+		if !ok || trigger != "" && s.retired {
 			continue
 		}
 		if entry.seen {

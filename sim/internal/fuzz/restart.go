@@ -50,6 +50,8 @@ func restartJob(b *builder) []action {
 		{weight: 1, do: onWorkload(g.deletePod)},
 		{weight: 1, do: onWorkload(g.deleteWorkload)},
 		{weight: 1, do: onWorkload(g.rare)},
+		{weight: 2, do: onWorkload(g.excursion)},
+		{weight: 1, do: onWorkload(g.fight)},
 	}
 }
 
@@ -117,6 +119,28 @@ func (g *restarts) storm(c *config) {
 	for range 3 {
 		g.edit(c)
 		g.wait(g.periods[0] - pick(g.builder, time.Millisecond, time.Second))
+	}
+}
+
+// excursion has pods start between an edit and its undo, which chance seldom lines up.
+func (g *restarts) excursion(w *workload) {
+	c := pick(g.builder, g.configs...)
+	before := c.data
+	g.edit(c)
+	pick(g.builder, g.scale, g.scale, g.setImage, g.deletePod)(w)
+	if g.oneIn(2) {
+		g.wait(g.pause())
+	}
+	g.set(c, before)
+}
+
+// fight puts the template back after restarts whose pods are slow.
+func (g *restarts) fight(w *workload) {
+	g.add(scenario.Pods{Workload: w.key, Startup: new(time.Minute)})
+	g.edit(pick(g.builder, g.configs...))
+	for range pick(g.builder, 1, 1, 3) {
+		g.wait(g.periods[0])
+		g.putTemplateBack(w)
 	}
 }
 

@@ -108,16 +108,32 @@ func Check(run *Run) []Violation {
 	j.checkWrites()
 	for _, w := range run.Workloads {
 		j.checkOptIn(w)
-		// A forged status misleads the operator about the pods, and changing scopes hide the workload.
-		if w.StatusForged || slices.ContainsFunc(run.Lives, func(l Life) bool { return !l.Settings.Watches(w.Key.Namespace) }) {
-			continue
+		if j.judged(w) {
+			j.checkRestarts(w)
+			j.checkLateness(w)
+			j.checkPods(w)
 		}
-		j.checkRestarts(w)
-		j.checkLateness(w)
-		j.checkPods(w)
 	}
 	sort.SliceStable(j.found, func(a, b int) bool { return j.found[a].At.Seq < j.found[b].At.Seq })
 	return j.found
+}
+
+// CheckPods checks for stale pods in the middle of a run, at a moment when the operator is idle and
+// in no trouble. A later rollout would hide them from [Check].
+func CheckPods(run Run, now model.Moment) []Violation {
+	run.Settled = now
+	j := &judge{Run: &run}
+	for _, w := range run.Workloads {
+		if j.judged(w) {
+			j.checkPods(w)
+		}
+	}
+	return j.found
+}
+
+// judged leaves out a workload whose forged status misleads the operator, or that a scope has hidden from it.
+func (j *judge) judged(w *model.Workload) bool {
+	return !w.StatusForged && !slices.ContainsFunc(j.Lives, func(l Life) bool { return !l.Settings.Watches(w.Key.Namespace) })
 }
 
 func (j *judge) report(invariant Invariant, object kinds.Key, at model.Moment, expected, actual string, args ...any) {

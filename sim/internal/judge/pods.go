@@ -43,7 +43,7 @@ func (j *judge) adopted(w *model.Workload, pod *model.Pod, in model.Input, live 
 			return true
 		}
 		// No pod of a rollout can start while the input is missing, so the record then holds nothing for it.
-		if v.Rollout && j.value(in, v.Seq).Blocks && j.metFirst(in, v.Seq, live, false) {
+		if v.Rollout && j.mayLookMissing(in, v.Seq) && j.metFirst(in, v.Seq, live, false) {
 			return true
 		}
 	}
@@ -53,6 +53,14 @@ func (j *judge) adopted(w *model.Workload, pod *model.Pod, in model.Input, live 
 		}
 	}
 	return false
+}
+
+func (j *judge) mayLookMissing(in model.Input, seq int) bool {
+	from := seq
+	if t := j.troubleAt(seq); t != nil {
+		from = t.From.Seq - 1
+	}
+	return j.anyValue(in, from, seq, func(v model.Value) bool { return v.Blocks })
 }
 
 // metFirst reports whether the live content may be the first that the operator saw of an input

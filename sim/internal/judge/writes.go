@@ -58,6 +58,9 @@ func (j *judge) contested(w *model.Workload) bool {
 	if edits := j.edits(w.Latest().Revision, 0, j.Settled.Seq); len(edits) > 0 {
 		since = edits[len(edits)-1].Seq
 	}
+	if t := j.troubleAt(since); t != nil {
+		since = t.From.Seq // A revert from before the edit may have been seen after it.
+	}
 	restarts, reverts, overwrites := 0, 0, 0
 	for i := 1; i < len(w.Versions); i++ {
 		if changesRecord(w, i) && !w.Versions[i].Rollout {

@@ -96,12 +96,15 @@ func (w *world) runDue() {
 // runUntil moves the clock to limit, or until done says so. Time with nothing due costs nothing.
 func (w *world) runUntil(limit time.Time, done func() bool) {
 	for w.runDue(); !w.over() && w.now.Before(limit) && !done(); w.runDue() {
+		w.checkRest()
 		at, ok := w.upcoming()
 		if !ok || at.After(limit) {
 			at = limit
 		}
-		w.sendBookmarks(at)
-		w.now = at
+		if !w.over() {
+			w.sendBookmarks(at)
+			w.now = at
+		}
 	}
 }
 

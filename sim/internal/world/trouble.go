@@ -12,6 +12,7 @@ type troubles struct {
 	troubled bool
 	retrying bool // a request has failed in this trouble
 	inFlight int  // requests issued and not yet applied
+	rested   int  // the moment of the last check for stale pods
 	// lastWrite is the latest write of a step, which the operator may not have dealt with yet.
 	lastWrite *model.Moment
 }
@@ -41,6 +42,20 @@ func (w *world) endTrouble() {
 	}
 	w.troubled, w.retrying = false, false
 	w.run.Troubles[len(w.run.Troubles)-1].To = w.next()
+}
+
+// checkRest looks for stale pods before the clock moves on from an idle operator.
+// That costs time for each workload, so a large scenario has them checked only at its end.
+func (w *world) checkRest() {
+	const mostWorkloads = 100
+	if !w.checking || w.troubled || w.rested == w.seq || len(w.model.Workloads) > mostWorkloads || !w.idle() {
+		return
+	}
+	w.rested = w.seq
+	if violations := judge.CheckPods(w.run, w.Moment()); len(violations) > 0 {
+		w.result.Simulated = w.elapsed()
+		w.violated(violations)
+	}
 }
 
 // underWay counts the requests and events between the operator and the cluster.
