@@ -70,7 +70,7 @@ var _ = onBoth("with the model's garbage collector", func(s *subject) {
 	})
 
 	It("a workload takes its pods with it", func() {
-		s.add(kinds.Deployment, deployment("web"))
+		s.add(kinds.Deployment, deployment())
 		running.settle()
 		Expect(s.State().Keys(kinds.Pod, s.namespace)).To(HaveLen(1))
 
@@ -81,7 +81,7 @@ var _ = onBoth("with the model's garbage collector", func(s *subject) {
 	It("a namespace empties, admits nothing new, waits for finalizers, and finishes", func() {
 		held := s.key(kinds.ConfigMap, addOwned("held").GetName())
 		s.merge(held, `{"metadata": {"finalizers": ["example.com/hold"]}}`)
-		s.add(kinds.Deployment, deployment("web"))
+		s.add(kinds.Deployment, deployment())
 
 		remove(s.namespaceKey())
 		Expect(s.State().Keys(nil, s.namespace)).To(ConsistOf(held))

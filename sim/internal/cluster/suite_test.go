@@ -69,7 +69,7 @@ func inNewNamespace(backend cluster.Backend) subject {
 }
 
 // onBoth declares the specs once for each backend. The subject is new in each spec.
-func onBoth(text string, specs func(*subject)) bool {
+func onBoth(text string, specs func(*subject)) bool { //nolint:unparam // A result lets it be called at the top level.
 	return DescribeTableSubtree(text, func(open func() subject) {
 		s := new(subject)
 		BeforeEach(func() { *s = open() })
@@ -112,7 +112,8 @@ func configMap(name string) *corev1.ConfigMap {
 	return &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Name: name}, Data: map[string]string{"level": "info"}}
 }
 
-func deployment(name string) *appsv1.Deployment {
+func deployment() *appsv1.Deployment {
+	const name = "web"
 	labels := map[string]string{"app": name}
 	return &appsv1.Deployment{ObjectMeta: metav1.ObjectMeta{Name: name}, Spec: appsv1.DeploymentSpec{
 		Selector: &metav1.LabelSelector{MatchLabels: labels},

@@ -70,7 +70,7 @@ var _ = onBoth("lists and watches", func(s *subject) {
 
 	It("keep to their kind, namespace and field selector", func(ctx context.Context) {
 		events := open(ctx, metav1.ListOptions{ResourceVersion: version(ctx), FieldSelector: "metadata.name!=other"})
-		s.add(kinds.Deployment, deployment("web"))
+		s.add(kinds.Deployment, deployment())
 		s.add(kinds.ConfigMap, configMap("other"))
 		subject{s.Backend, "default"}.add(kinds.ConfigMap, configMap(s.namespace))
 		s.add(kinds.ConfigMap, configMap("app"))

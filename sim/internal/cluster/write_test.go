@@ -25,7 +25,7 @@ var _ = onBoth("writes", func(s *subject) {
 	BeforeEach(func() {
 		app, web = s.key(kinds.ConfigMap, "app"), s.key(kinds.Deployment, "web")
 		s.add(kinds.ConfigMap, configMap("app"))
-		s.add(kinds.Deployment, deployment("web"))
+		s.add(kinds.Deployment, deployment())
 	})
 
 	It("refuse the second of two updates from one read", func(ctx context.Context) {
@@ -99,8 +99,8 @@ var _ = onBoth("writes", func(s *subject) {
 	It("keep the version and log nothing if they change nothing", func() {
 		before, logged := s.State().Get(web), len(s.State().Log)
 
-		Expect(s.Update(web, deployment("web"))).To(Succeed())
-		Expect(s.UpdateStatus(web, deployment("web"))).To(Succeed())
+		Expect(s.Update(web, deployment())).To(Succeed())
+		Expect(s.UpdateStatus(web, deployment())).To(Succeed())
 		Expect(s.merge(web, `{"spec": {"replicas": 1}}`).GetResourceVersion()).To(Equal(before.GetResourceVersion()))
 		Expect(s.State().Log).To(HaveLen(logged))
 	})
@@ -155,7 +155,7 @@ var _ = onBoth("writes", func(s *subject) {
 	})
 
 	It("give a pod the default service account, so that it may project a token", func() {
-		pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Name: "web"}, Spec: deployment("web").Spec.Template.Spec}
+		pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Name: "web"}, Spec: deployment().Spec.Template.Spec}
 		pod.Spec.Volumes = []corev1.Volume{{Name: "token", VolumeSource: corev1.VolumeSource{Projected: &corev1.ProjectedVolumeSource{
 			Sources: []corev1.VolumeProjection{{ServiceAccountToken: &corev1.ServiceAccountTokenProjection{Path: "token"}}},
 		}}}}

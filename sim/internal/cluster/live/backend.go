@@ -202,11 +202,10 @@ func (b *Backend) write(key kinds.Key, do func() error) error {
 // an established CRD, so that is asked until it does.
 func (b *Backend) serverList(kind *kinds.Kind) (*unstructured.UnstructuredList, error) {
 	var list *unstructured.UnstructuredList
-	defined := kind.Custom && b.state.Get(crdOf(kind)) != nil
 	err := wait.PollUntilContextTimeout(b.ctx, 10*time.Millisecond, patience, true, func(ctx context.Context) (bool, error) {
 		var err error
 		list, err = b.admin.Resource(kind.GVR()).List(ctx, metav1.ListOptions{})
-		if defined && apierrors.IsNotFound(err) {
+		if kind.Custom && apierrors.IsNotFound(err) {
 			return false, nil
 		}
 		return true, err

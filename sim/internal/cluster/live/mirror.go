@@ -28,10 +28,10 @@ func (b *Backend) Track(kind *kinds.Kind) error {
 	if b.mirrors[kind] != nil {
 		return nil
 	}
-	list, err := b.serverList(kind)
-	if kind.Custom && apierrors.IsNotFound(err) {
-		return nil // Its CRD comes later, so it has no objects yet.
+	if kind.Custom && b.state.Get(crdOf(kind)) == nil {
+		return nil // Without its CRD it has no objects, though the server may answer for it a moment longer.
 	}
+	list, err := b.serverList(kind)
 	if err != nil {
 		return err
 	}
