@@ -50,7 +50,7 @@ func (files reportFiles) write(results []*world.Result) error {
 		var text bytes.Buffer
 		err := f.format(&text, results)
 		if err == nil {
-			err = os.WriteFile(f.path, text.Bytes(), 0o644) //nolint:gosec // CI tools read it as another user.
+			err = os.WriteFile(f.path, text.Bytes(), 0o644)
 		}
 		if err != nil {
 			return fmt.Errorf("%s: %w", f.flag, err)

@@ -76,7 +76,7 @@ func writeNew(folder, name string, text []byte) (string, error) {
 	for n, path := 2, filepath.Join(folder, name+".yaml"); ; n, path = n+1, filepath.Join(folder, fmt.Sprintf("%s.%d.yaml", name, n)) {
 		switch old, err := os.ReadFile(filepath.Clean(path)); {
 		case errors.Is(err, fs.ErrNotExist):
-			return path, os.WriteFile(path, text, 0o644) //nolint:gosec // It holds no secret.
+			return path, os.WriteFile(path, text, 0o644)
 		case err != nil || slices.Equal(old, text):
 			return path, err
 		}

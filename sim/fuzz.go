@@ -141,7 +141,7 @@ type attempt struct {
 func (s *search) explore(ctx context.Context, runs int, began time.Time) (*attempt, error) {
 	for a := range inOrder(ctx, runs, cmp.Or(s.Jobs, runtime.GOMAXPROCS(0)), func(ctx context.Context, i int) *attempt {
 		a := &attempt{number: i + 1}
-		random := rand.New(rand.NewPCG(s.Seed, uint64(i))) //nolint:gosec // It must repeat.
+		random := rand.New(rand.NewPCG(s.Seed, uint64(i)))
 		if len(s.scenarios) == 0 {
 			a.trial = fuzz.Generate(random)
 		} else {

@@ -29,7 +29,7 @@ Exit status: 0 if all runs pass, 1 if one fails, 2 if the input or set-up is wro
 				return errors.New("a search of no runs checks nothing; give --runs and --time more than 0")
 			}
 			if !flags.Changed("seed") {
-				o.Seed = rand.Uint64N(1_000_000_000) //nolint:gosec // It is printed.
+				o.Seed = rand.Uint64N(1_000_000_000)
 			}
 			prepareSimulator()
 			o.Paths, o.Out, o.Progress = paths, cmd.OutOrStdout(), cmd.ErrOrStderr()

@@ -38,7 +38,7 @@ var catalog = []mutant{
 	{"a rollout that is reverted half way still covers", "rollout.go",
 		"return c.replaced == v.template || c.byTrigger && c.trigger != v.trigger", "return false"},
 	{"pods that start between an edit and its undo are overlooked", "slot.go",
-		"case r.startedDuring(p), s.staying.n == 0", "case s.staying.n == 0"},
+		"case r.startedDuring(p), s.takesFirst", "case s.takesFirst"},
 	{"doubt is not written to the record", "ledger.go",
 		"return !saysStale", "return false"},
 	{"a new list is not compared with what was known", "source.go",

@@ -79,12 +79,12 @@ func (m *Machine) track(w *workload, when arrival, created bool) {
 	r := &w.rollout
 	r.starts, r.phase, r.generation = []span{when.span}, unknown, w.view.generation
 	r.read(w.view.progress)
-	m.relink(w)
+	m.relink(w, when.from)
 	for _, s := range w.slots {
 		s.podsStarted(m.digester, when.span)
 	}
 	// A record on a new object was copied from another, and says nothing about these pods.
-	if w.record != nil && !(created && when.proven) {
+	if copied := created && when.proven; w.record != nil && !copied {
 		m.resume(w, w.record)
 	}
 }
@@ -96,7 +96,7 @@ func (m *Machine) resume(w *workload, record *record) {
 		for _, config := range slices.Sorted(maps.Keys(record.Configs)) {
 			for _, part := range slices.Sorted(maps.Keys(record.Configs[config])) {
 				if r, ok := parseReference(config, part); ok && len(w.slots) < len(w.view.references)+maxRetired {
-					m.slotFor(w, r)
+					m.slotFor(w, r, 0)
 				}
 			}
 		}
@@ -126,7 +126,7 @@ func (m *Machine) advance(now time.Time, w *workload, before *view, when arrival
 	hidden := !when.proven && v.generation > before.generation+1
 	var why cause
 	if changed {
-		m.relink(w)
+		m.relink(w, when.from)
 	}
 	switch {
 	case restartedSince(before, v):
@@ -144,7 +144,7 @@ func (m *Machine) advance(now time.Time, w *workload, before *view, when arrival
 	if foreign && !changed && w.wrote != "" {
 		m.recordOverwritten(now, w)
 	}
-	if w.record != nil && foreign && !(when.proven && (why.restarted || why.covered)) {
+	if superseded := when.proven && (why.restarted || why.covered); w.record != nil && foreign && !superseded {
 		for _, s := range w.slots {
 			s.recall(w.record)
 		}
@@ -166,6 +166,9 @@ func (m *Machine) beginCover(w *workload, c cover, when span) {
 }
 
 func (m *Machine) podsMoved(w *workload, when span, reverted bool) {
+	if w.rollout.moving {
+		when.from = min(when.from, w.rollout.lastMove())
+	}
 	w.rollout.move(when)
 	if reverted {
 		w.reverts += bit(w.rollout.cover.byTrigger)

@@ -107,7 +107,7 @@ func (refs *references) add(r reference, optional *bool) {
 	if ptr.Deref(optional, false) {
 		r.need = needNothing
 	}
-	if r.config.name != "" && !(r.unread && r.need == needNothing) {
+	if r.config.name != "" && (!r.unread || r.need != needNothing) {
 		*refs = append(*refs, r)
 	}
 }

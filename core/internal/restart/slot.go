@@ -54,6 +54,7 @@ type slot struct {
 	reference
 	config           *config
 	configID, partID string
+	since            position // no pod had the reference before this
 
 	live    string // the digest of the live content
 	missing bool   // the live content lets no pod start
@@ -89,8 +90,9 @@ func (s *slot) sampleOf(d *digester, p period) (sample, bool) {
 
 // podsStarted notes that staying pods may have started during when.
 func (s *slot) podsStarted(d *digester, when span) {
+	when.from = max(when.from, s.since)
 	for _, p := range s.config.past {
-		if !p.overlaps(when) {
+		if !p.overlaps(when) && !s.takesFirst(p, when.from) {
 			continue
 		}
 		if ran, ok := s.sampleOf(d, p); ok {
@@ -98,6 +100,10 @@ func (s *slot) podsStarted(d *digester, when span) {
 		}
 	}
 }
+
+// takesFirst reports whether the period is the first since from that pods can have. If a config was
+// missing when they were made or adopted, they have the first content that came.
+func (s *slot) takesFirst(p period, from position) bool { return s.staying.n == 0 && p.to >= from }
 
 // periodEnded matches a content that has just been replaced with the times at which pods started.
 func (s *slot) periodEnded(d *digester, p period, r *rollout) {
@@ -109,8 +115,7 @@ func (s *slot) periodEnded(d *digester, p period, r *rollout) {
 		s.leaving.add(ran)
 	}
 	switch {
-	// If the config was missing when the pods were made or adopted, they have the first content that came.
-	case r.startedDuring(p), s.staying.n == 0 && p.to >= r.starts[0].from:
+	case r.startedDuring(p), s.takesFirst(p, r.starts[0].from):
 		s.staying.add(ran)
 	case r.moving && p.to >= r.lastMove():
 		s.maybe.add(ran)

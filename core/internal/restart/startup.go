@@ -16,7 +16,7 @@ import (
 )
 
 const (
-	keySecretName = "davit-digest-key" //nolint:gosec // The name of a Secret, not its value.
+	keySecretName = "davit-digest-key"
 	keyField      = "key"
 	minKeyBytes   = 16
 )

@@ -55,12 +55,12 @@ func compareWorkloads(a, b *workload) int {
 }
 
 // slotFor returns the workload's slot for the reference, adding a retired one if it has none.
-func (m *Machine) slotFor(w *workload, r reference) *slot {
+func (m *Machine) slotFor(w *workload, r reference, at position) *slot {
 	i, found := slices.BinarySearchFunc(w.slots, r, func(s *slot, r reference) int { return compareReferences(s.reference, r) })
 	if found {
 		return w.slots[i]
 	}
-	s := &slot{reference: r, configID: r.config.String(), partID: r.part(), retired: true}
+	s := &slot{reference: r, configID: r.config.String(), partID: r.part(), since: at, retired: true}
 	s.config = m.configs.link(configID{w.ref.Namespace, r.config}, w)
 	s.refresh(m.digester)
 	w.slots = slices.Insert(w.slots, i, s)
@@ -68,12 +68,12 @@ func (m *Machine) slotFor(w *workload, r reference) *slot {
 }
 
 // relink makes the slots follow the template. Those that it no longer has are retired.
-func (m *Machine) relink(w *workload) {
+func (m *Machine) relink(w *workload, at position) {
 	for _, s := range w.slots {
 		s.retired = true
 	}
 	for _, r := range w.view.references {
-		m.slotFor(w, r).retired = false
+		m.slotFor(w, r, at).retired = false
 	}
 	if len(w.slots) > len(w.view.references)+maxRetired {
 		m.dropRetired(w)

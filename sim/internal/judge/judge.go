@@ -39,7 +39,7 @@ const (
 	RecordAnnotation  = "davit.dev/restart-record"
 	TriggerAnnotation = "davit.dev/restart-trigger"
 	// KeySecret is in the operator's namespace.
-	KeySecret = "davit-digest-key" //nolint:gosec // The name of a Secret, not its value.
+	KeySecret = "davit-digest-key"
 )
 
 // Run is what happened, from the start until the operator had settled with every fault healed.

@@ -84,7 +84,7 @@ func HTML(out io.Writer, results []*world.Result) error {
 	// A browser hashes the style after it has turned each CRLF into LF.
 	style := strings.ReplaceAll(pageStyle, "\r\n", "\n") + placements(p.Sections)
 	sum := sha256.Sum256([]byte(style))
-	p.Style = template.CSS(style) //nolint:gosec // It holds constants and integers only.
+	p.Style = template.CSS(style)
 	p.Policy = "default-src 'none'; base-uri 'none'; form-action 'none'; style-src 'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
 	return pageTemplate.Execute(out, p)
 }

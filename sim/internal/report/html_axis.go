@@ -61,7 +61,7 @@ func newAxis(rows []*row, times []time.Duration) axis {
 
 func (a *axis) addGap(length time.Duration) {
 	s := stretch{Class: "gap", Label: "+" + Duration(length)}
-	width := shortestGap + 4*bits.Len(uint(min(length, longGap)/time.Second)) //nolint:gosec // It is from 0 to 60.
+	width := shortestGap + 4*bits.Len(uint(min(length, longGap)/time.Second))
 	if length >= longGap {
 		s.Class, width = "gap long", longGapWidth
 	}

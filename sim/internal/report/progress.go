@@ -30,7 +30,7 @@ func NewConsole(out, progress io.Writer) *Console {
 		c.progress = progress
 	}
 	if file, ok := progress.(*os.File); ok {
-		c.inPlace = term.IsTerminal(int(file.Fd())) //nolint:gosec // A descriptor is small.
+		c.inPlace = term.IsTerminal(int(file.Fd()))
 	}
 	return c
 }

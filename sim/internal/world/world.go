@@ -79,11 +79,11 @@ func Run(ctx context.Context, s *scenario.Scenario, options Options) *Result {
 	w := &world{
 		ctx: ctx, scenario: s, options: options, flags: s.Flags,
 		result:  &Result{Scenario: s, Reached: map[string]int{}},
-		random:  rand.New(rand.NewPCG(s.Seed, 0)), //nolint:gosec // It must repeat.
+		random:  rand.New(rand.NewPCG(s.Seed, 0)),
 		applied: map[kinds.Key]scenario.Fields{}, lags: map[*kinds.Kind]time.Duration{},
 		counts: newCounts(), step: s.Pos,
 	}
-	w.scheduler.init(s.Start)
+	w.init(s.Start)
 	if w.backend, w.result.Err = options.Backend(func() time.Time { return w.now }); w.result.Err != nil {
 		return w.result
 	}
