@@ -1,9 +1,9 @@
 # docs/development.md explains each target.
 
 .DEFAULT_GOAL := help
-.PHONY: help build demo lint test e2e bench fuzz mutants control-plane
+.PHONY: help build demo lint test e2e browser bench fuzz mutants control-plane
 
-TAGS := e2e,mutants
+TAGS := browser,e2e,mutants
 
 # Prefix for a command that needs etcd and kube-apiserver.
 WITH_CONTROL_PLANE = assets=$$(hack/control-plane.sh) && KUBEBUILDER_ASSETS=$$assets
@@ -22,17 +22,20 @@ lint: ## Run go vet and golangci-lint
 	go vet -tags $(TAGS) ./...
 	hack/golangci-lint.sh run --build-tags $(TAGS) ./...
 
-test: ## Run every test but the end-to-end suite
+test: ## Run every test but those of e2e and browser
 	$(WITH_CONTROL_PLANE) go test -count 1 -timeout 30m ./...
 
 e2e: ## Run the built binary against a real API server and real controllers
 	$(WITH_CONTROL_PLANE) go test -count 1 -timeout 20m -tags e2e -v ./e2e/...
 
-bench: ## Run the simulator's benchmarks
-	$(WITH_CONTROL_PLANE) go test -run '^$$' -bench . ./sim/...
+browser: ## Test the HTML page in Chromium
+	go test -count 1 -tags browser ./sim/internal/report
+
+bench: ## Run the benchmarks
+	$(WITH_CONTROL_PLANE) go test -run '^$$' -bench . -timeout 30m -p 1 ./core/... ./sim/...
 
 fuzz: build ## Check the invariants over random scenarios
-	bin/davit fuzz --seed 1 --runs 20000
+	bin/davit fuzz --seed 1 --runs 1000000
 
 mutants: ## Check that the fuzzer catches planted faults
 	$(WITH_CONTROL_PLANE) go test -count 1 -tags mutants -timeout 60m -v ./sim/mutants

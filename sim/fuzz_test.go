@@ -2,6 +2,7 @@ package sim
 
 import (
 	"context"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -11,7 +12,10 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
+	"github.com/davit-operator/davit/sim/internal/fuzz"
+	"github.com/davit-operator/davit/sim/internal/report"
 	"github.com/davit-operator/davit/sim/internal/scenario"
+	"github.com/davit-operator/davit/sim/internal/world"
 )
 
 var pace = regexp.MustCompile(` in \S+, \d+ a second`)
@@ -62,6 +66,18 @@ var _ = Describe("Fuzz", func() {
 		Expect(output).To(HaveSuffix("20000 passed, 0 failed\n"))
 		Expect(output).NotTo(ContainSubstring("never"))
 		Expect(files).To(BeEmpty())
+	})
+
+	It("makes runs that have the same timeline on a real API server", Label("envtest"), func(ctx context.Context) {
+		clusters := &backends{progress: GinkgoWriter}
+		defer clusters.close()
+		for run := range uint64(8) {
+			generated := fuzz.Generate(rand.New(rand.NewPCG(1, run))).Scenario()
+			options := world.Options{Timeline: true, Lenient: true}
+			inMemory, onServer := clusters.run(ctx, generated, scenario.Memory, options), clusters.run(ctx, generated, scenario.Envtest, options)
+			Expect(onServer.Passed()).To(BeTrue(), report.Text(onServer, false))
+			Expect(report.Timeline(onServer.Timeline)).To(Equal(report.Timeline(inMemory.Timeline)), "run %d", run)
+		}
 	})
 
 	It("shows an empty search as one", func(ctx context.Context) {

@@ -16,14 +16,14 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        target: [demo, lint, test, e2e]
+        target: [demo, lint, test, e2e, browser]
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-go@v5
         with:
           go-version-file: go.mod
       - uses: mamba-org/setup-micromamba@v2
-        if: matrix.target != 'demo'
+        if: matrix.target != 'demo' && matrix.target != 'browser'
         with:
           init-shell: none
       - uses: actions/cache@v4
@@ -32,3 +32,5 @@ jobs:
           path: ~/.local/share/kubebuilder-envtest
           key: control-plane-${{ runner.os }}-${{ runner.arch }}-${{ hashFiles('hack/control-plane.sh') }}
       - run: make ${{ matrix.target }}
+        env:
+          DAVIT_TEST_BROWSER: google-chrome

@@ -143,6 +143,9 @@ func (m *Machine) written(now time.Time, r *request, object port.Object) {
 
 func (m *Machine) failed(now time.Time, r *request, f *port.Failure) {
 	w := r.workload
+	if r.trigger != "" && f.Class != port.Unknown && len(w.attempts) > 0 {
+		w.attempts = w.attempts[:len(w.attempts)-1] // It cannot have landed.
+	}
 	// A 404 may be a proxy's. Only the watch, or a list, ends the tracking of a workload.
 	if !r.read && f.Class != port.Refused && f.Class != port.Throttled {
 		w.mustRead = r.version

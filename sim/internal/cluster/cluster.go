@@ -129,7 +129,7 @@ func FromFields(kind *kinds.Kind, fields map[string]any) (Object, error) {
 	typed, err := scheme.Scheme.New(kind.GVK())
 	object, ok := typed.(Object)
 	if version, named := fields["apiVersion"]; err != nil || !ok || named && version != kind.GVK().GroupVersion().String() {
-		return &unstructured.Unstructured{Object: runtime.DeepCopyJSON(fields)}, nil //nolint:nilerr // No Go type is no error.
+		return &unstructured.Unstructured{Object: runtime.DeepCopyJSON(fields)}, nil
 	}
 	return object, runtime.DefaultUnstructuredConverter.FromUnstructured(fields, object)
 }

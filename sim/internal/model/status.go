@@ -46,7 +46,6 @@ func (m *Model) summary(w *Workload, c census) string {
 	return text
 }
 
-
 func (w *Workload) withStatus(c census) cluster.Object {
 	desired, total, updated, ready := int32(c.desired), int32(c.total), int32(c.updated), int32(c.ready)
 	switch o := w.object.(type) {
