@@ -120,12 +120,14 @@ func (s *search) checkUndisturbed(ctx context.Context) (failed []*world.Result, 
 	if s.scenarios, err = load(s.Paths, s.Match); err != nil {
 		return nil, false, err
 	}
-	for _, one := range s.scenarios {
+	for i, one := range s.scenarios {
 		result := s.runner(ctx)(one, world.Options{Timeline: true})
 		onServer = onServer || result.Backend == scenario.Envtest
 		if !result.Passed() {
 			s.console.Printf("%s  It fails as it is written, so nothing was fuzzed.\n\n", report.Text(result, false))
 			failed = append(failed, result)
+		} else if longer := fuzz.WithTail(one); len(one.Always) > 0 && s.runner(ctx)(longer, world.Options{}).Passed() {
+			s.scenarios[i] = longer
 		}
 	}
 	return failed, onServer, nil

@@ -68,15 +68,15 @@ var _ = Describe("Fuzz", func() {
 		Expect(files).To(BeEmpty())
 	})
 
-	It("makes runs that have the same timeline on a real API server", Label("envtest"), func(ctx context.Context) {
+	It("makes runs that have the same timeline on a real API server", onServer, func(ctx context.Context) {
 		clusters := &backends{progress: GinkgoWriter}
 		defer clusters.close()
 		for run := range uint64(8) {
 			generated := fuzz.Generate(rand.New(rand.NewPCG(1, run))).Scenario()
 			options := world.Options{Timeline: true, Lenient: true}
-			inMemory, onServer := clusters.run(ctx, generated, scenario.Memory, options), clusters.run(ctx, generated, scenario.Envtest, options)
-			Expect(onServer.Passed()).To(BeTrue(), report.Text(onServer, false))
-			Expect(report.Timeline(onServer.Timeline)).To(Equal(report.Timeline(inMemory.Timeline)), "run %d", run)
+			inMemory, served := clusters.run(ctx, generated, scenario.Memory, options), clusters.run(ctx, generated, scenario.Envtest, options)
+			Expect(served.Passed()).To(BeTrue(), report.Text(served, false))
+			Expect(report.Timeline(served.Timeline)).To(Equal(report.Timeline(inMemory.Timeline)), "run %d", run)
 		}
 	})
 
@@ -129,7 +129,7 @@ var _ = Describe("Fuzz", func() {
 			Expect(contentOf(written)).NotTo(ContainSubstring("unrelated"))
 		})
 
-		It("writes a file that fails in the same way on both backends", func() {
+		It("writes a file that fails in the same way on both backends", onServer, func() {
 			for _, backend := range []string{"memory", "envtest"} {
 				Expect(printed(Options{Paths: []string{written}, Backend: backend}, Summary{Failed: 1})).
 					To(MatchRegexp(`(?s)under .always. does not hold.*expected: at most 1\s+actual:   2`))
@@ -147,6 +147,18 @@ var _ = Describe("Fuzz", func() {
 			Expect(again).To(Equal(output))
 			Expect(contentOf(files[0])).To(Equal(contentOf(written)))
 		})
+	})
+
+	It("checks always during the recovery too", func(ctx context.Context) {
+		undone := strings.Replace(withSteps(editApp, `patch: {object: configmap/app, data: {level: info}}`),
+			"steps:", "always: {restarts: {deployment/web: 0}}\nsteps:", 1)
+		output, _ := searched(ctx, FuzzOptions{Seed: 1, Runs: 500, Paths: []string{saved(undone)}}, 1)
+		Expect(output).To(ContainSubstring("under `always` does not hold"))
+	})
+
+	It("lets timing decide whether a write is rejected", func(ctx context.Context) {
+		early := withSteps(editApp, "wait: 1s", "{undo: deployment/web, rejected: no rollout history}")
+		searched(ctx, FuzzOptions{Seed: 1, Runs: 100, Paths: []string{saved(early)}}, 0)
 	})
 
 	It("does not fuzz a scenario that fails as it is", func(ctx context.Context) {

@@ -41,7 +41,7 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	}
 	root.AddCommand(runCommand(), testCommand(), fuzzCommand(), schemaCommand())
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
-		return fmt.Errorf("%w; see `%s --help`", withUnitHint(err), cmd.CommandPath())
+		return fmt.Errorf("%w; see `%s --help`", withFix(err), cmd.CommandPath())
 	})
 	root.SetArgs(args)
 	root.SetOut(stdout)
@@ -57,9 +57,12 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	return exitOK
 }
 
-func withUnitHint(err error) error {
+func withFix(err error) error {
 	if strings.Contains(err.Error(), "missing unit in duration") {
 		return fmt.Errorf("%w; add one, as in 30s or 5m", err)
+	}
+	if strings.Contains(err.Error(), "ParseBool") {
+		return fmt.Errorf("%w; write true or false", err)
 	}
 	return err
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
+	"math"
 	"os"
 	"strings"
 
@@ -38,10 +39,18 @@ Workloads opt in to restarts with the annotation davit.dev/restart: "true".
 Every flag has an environment variable: --dry-run is DAVIT_DRY_RUN. The flag wins.`,
 		Example: `  davit run --dry-run
   davit run --namespaces shop,billing --restart-grace-period 10s`,
-		Args: cobra.NoArgs,
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) > 0 {
+				return fmt.Errorf("davit run takes no argument, and got %q; give a switch its value as in --dry-run=false", args[0])
+			}
+			return nil
+		},
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if err := errors.Join(readEnvironment(cmd.Flags()), f.setLogger(cmd.ErrOrStderr())); err != nil {
 				return err
+			}
+			if cmd.Flags().Changed("namespaces") && len(f.Config.Namespaces) == 0 {
+				return errors.New("--namespaces is empty; name some, or leave it out to watch all")
 			}
 			if err := f.findCluster(); err != nil {
 				return err
@@ -70,7 +79,7 @@ func readEnvironment(flags *pflag.FlagSet) error {
 			return
 		}
 		if err := flag.Value.Set(value); err != nil {
-			errs = append(errs, fmt.Errorf("%s=%q is not a valid %s: %w", name, value, flag.Value.Type(), withUnitHint(err)))
+			errs = append(errs, fmt.Errorf("%s=%q is not a valid %s: %w", name, value, flag.Value.Type(), withFix(err)))
 		}
 	})
 	return errors.Join(errs...)
@@ -98,7 +107,7 @@ func (f *runFlags) setLogger(out io.Writer) error {
 }
 
 func (f *runFlags) findCluster() error {
-	if f.qps <= 0 || f.burst <= 0 {
+	if f.qps <= 0 || math.IsNaN(float64(f.qps)) || f.burst <= 0 {
 		return errors.New("--kube-api-qps and --kube-api-burst must be above 0")
 	}
 	rules := clientcmd.NewDefaultClientConfigLoadingRules()

@@ -22,6 +22,13 @@ func (m *Machine) declareMetrics() {
 	for _, resource := range workloadResources() {
 		m.box.Measure(m.metrics.restarts, 0, resource.Kind)
 	}
+	for _, reason := range []string{
+		reasonTracking, reasonAdopted, reasonStale, reasonIgnored, reasonUndone, reasonCovered, reasonNotCovered,
+		reasonMissing, reasonContested, reasonOverwritten, reasonRestarting, reasonRestarted, reasonRestartSeen,
+		reasonWouldRestart, reasonConflict, reasonWriteFailed, reasonWriteRefused, reasonReleased,
+	} {
+		m.box.Measure(m.metrics.decisions, 0, reason)
+	}
 	for _, s := range []state{current, waiting, blocked, contested} {
 		m.box.Measure(m.metrics.workloads, 0, string(s))
 	}

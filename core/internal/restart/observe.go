@@ -44,7 +44,7 @@ func (m *Machine) workloadChanged(now time.Time, resource port.Resource, object 
 	}
 	v, _ := object.View.(*view)
 	if w != nil && (v == nil || w.object.UID != object.UID) {
-		m.box.Notef(port.Debug, reasonReleased, w.ref, "is no longer tracked")
+		m.decide(port.Debug, reasonReleased, w, "is no longer tracked")
 		m.forget(w)
 		w = nil
 	}

@@ -48,7 +48,7 @@ func (m *Machine) act(now time.Time, w *workload) {
 		trigger := newTrigger(now, w.view.generation)
 		w.attempts = append(w.attempts[max(0, len(w.attempts)+1-maxAttempts):],
 			attempt{trigger: trigger, after: m.order.highest, reason: m.staleReason(w) + caveatOf(w)})
-		m.box.Notef(port.Debug, reasonRestarting, w.ref, "%s", m.dueReason(w))
+		m.decide(port.Debug, reasonRestarting, w, m.dueReason(w))
 		m.send(&request{workload: w, record: m.recordFor(w, trigger).encode(), trigger: trigger})
 	case !now.Before(w.rival.until) && m.recordOutdated(w):
 		m.send(&request{workload: w, record: m.recordFor(w, "").encode()})

@@ -22,6 +22,7 @@ func Disturb(s *scenario.Scenario, random *rand.Rand) *Trial {
 	calm, down := 1+random.IntN(4), false
 	for _, step := range s.Steps {
 		original := step.Action
+		step.Rejected = "" // Timing may decide that too.
 		// While the scenario keeps the operator down, the fuzzer must not start it.
 		for n := 0; !down && n < 3 && b.oneIn(1+calm); n++ {
 			faults.pick(random).do()
@@ -30,7 +31,11 @@ func Disturb(s *scenario.Scenario, random *rand.Rand) *Trial {
 		case scenario.Expect:
 			continue
 		case scenario.Wait:
-			step.Action = b.shift(a.Duration)
+			if step.Name != tailName {
+				step.Action = b.shift(a.Duration)
+			} else if !down && b.oneIn(2) {
+				b.start() // A crash that a fault has set up may have come by now.
+			}
 		case scenario.Settle:
 			step.Action = b.shift(a.Limit)
 		case scenario.Operator:
@@ -47,6 +52,15 @@ func Disturb(s *scenario.Scenario, random *rand.Rand) *Trial {
 		}
 	}
 	return &b.trial
+}
+
+const tailName = "recovery"
+
+// WithTail adds waits that are never shortened, so that `always` also covers the recovery from a disturbance.
+func WithTail(s *scenario.Scenario) *scenario.Scenario {
+	longer, wait := *s, scenario.Step{Name: tailName, Action: scenario.Wait{Duration: time.Hour}}
+	longer.Steps = append(slices.Clone(s.Steps), wait, wait)
+	return &longer
 }
 
 func (b *builder) aimAt(manifests []scenario.Manifest) {

@@ -48,7 +48,7 @@ var _ = Describe("Generate", func() {
 		for run := range uint64(100) {
 			sum.Write(scenario.Encode(fuzz.Generate(seeded(1, run)).Scenario()))
 		}
-		Expect(fmt.Sprintf("%x", sum.Sum(nil)[:8])).To(Equal("bf354398810b90d2"),
+		Expect(fmt.Sprintf("%x", sum.Sum(nil)[:8])).To(Equal("3f250e808aab0992"),
 			"after a change to the generator, update this and the figures in docs/fuzzing.md")
 	})
 

@@ -79,6 +79,18 @@ func (m masker) fields(key kinds.Key, object fields) fields {
 		}
 		object[section] = entries
 	}
+	// Tools keep copies of a Secret in its annotations. A short one is a setting.
+	if metadata, _ := object["metadata"].(fields); metadata["annotations"] != nil {
+		metadata = maps.Clone(metadata)
+		annotations, _ := metadata["annotations"].(fields)
+		annotations = maps.Clone(annotations)
+		for _, name := range slices.Sorted(maps.Keys(annotations)) {
+			if text, _ := annotations[name].(string); len(text) > len("false") {
+				annotations[name] = m.standIn(text)
+			}
+		}
+		metadata["annotations"], object["metadata"] = annotations, metadata
+	}
 	return object
 }
 

@@ -50,6 +50,7 @@ func restartJob(b *builder) []action {
 		{weight: 1, do: onWorkload(g.deletePod)},
 		{weight: 1, do: onWorkload(g.deleteWorkload)},
 		{weight: 1, do: onWorkload(g.rare)},
+		{weight: 1, do: g.reconfigure},
 		{weight: 2, do: onWorkload(g.excursion)},
 		{weight: 1, do: onWorkload(g.fight)},
 	}
@@ -78,6 +79,13 @@ func (g *restarts) flags() scenario.Flags {
 	}
 	g.periods = []time.Duration{grace, grace, limit}
 	return flags
+}
+
+// reconfigure ends a dry run whenever it can, and changes other flags now and then.
+func (g *restarts) reconfigure() {
+	if flags := g.trial.Base.Flags; g.oneIn(8) || len(flags) > 0 && flags[len(flags)-1].Name == "dry-run" {
+		g.add(scenario.Operator{Do: scenario.Reconfigure, Flags: g.flags()})
+	}
 }
 
 // fresh is a value that no config has had.

@@ -76,6 +76,9 @@ func (t *Trial) twin() *scenario.Scenario {
 func (t *Trial) Run(run Runner) Outcome {
 	if !t.Disturbed {
 		result := run(t.Scenario(), world.Options{Lenient: true, MaxEvents: maxEvents})
+		if result.Stuck { // Nothing that is generated gives the cluster a reason to refuse.
+			return Outcome{result, endless}
+		}
 		return Outcome{result, SignatureOf(result)}
 	}
 	options := world.Options{Lenient: true, Snapshot: true}

@@ -50,6 +50,8 @@ type Run struct {
 	Writes   []Write
 	// Settled is when the operator had nothing left to do. Renewed is when it was then started anew.
 	Settled, Renewed model.Moment
+	// Stuck says that it never settled, because the cluster itself refuses what it needs.
+	Stuck bool
 	// Reach is told of each rare situation that the checks come across.
 	Reach func(situation string)
 }

@@ -10,7 +10,7 @@ import (
 // templates are left to the workload's controller: no restart would remove them sooner.
 func (j *judge) checkPods(w *model.Workload) {
 	latest := w.Latest()
-	if w.Removed != nil || !OptedIn(latest) || j.settingsAt(forever).Passive || j.blocked(latest.Revision, forever) || j.contested(w) {
+	if j.Stuck || w.Removed != nil || !OptedIn(latest) || j.settingsAt(forever).Passive || j.blocked(latest.Revision, forever) || j.contested(w) {
 		return
 	}
 	for _, pod := range w.Pods {
@@ -66,7 +66,7 @@ func (j *judge) mayLookMissing(in model.Input, seq int) bool {
 // metFirst reports whether the live content may be the first that the operator saw of an input
 // from seq on. A pod that is older than seq may have had any content before.
 func (j *judge) metFirst(in model.Input, seq int, live model.Value, older bool) bool {
-	seen, unseen := seq, older
+	seen, unseen := max(seq, j.Lives[0].Start.Seq), older
 	for {
 		// Without comparable versions, a late event of a workload is no better than none.
 		t := j.troubleAt(seen)

@@ -20,6 +20,7 @@ func (j *judge) checkWrites() {
 			j.report(OnlyOptedIn, w.Key, w.Moment, "no write outside the watched namespaces", "the operator wrote it")
 		case !w.Key.Kind.IsWorkload() && w.Key.Kind != kinds.Event && !isKey:
 			j.report(OnlyOptedIn, w.Key, w.Moment, "writes only to workloads, Events and the digest key", "the operator wrote it")
+		case j.Stuck:
 		case w.Seq > j.Renewed.Seq && (j.keyLostBy(forever) || slices.ContainsFunc(j.Workloads, j.contested)):
 			// A new process makes a new key, and tries a contested workload again.
 		case w.Seq > j.Renewed.Seq:
@@ -54,9 +55,13 @@ func (j *judge) keyLostBy(seq int) bool {
 
 // contested reports whether the operator may have backed off from restarts, or records, that keep being put back.
 func (j *judge) contested(w *model.Workload) bool {
-	since := 0
-	if edits := j.edits(w.Latest().Revision, 0, j.Settled.Seq); len(edits) > 0 {
-		since = edits[len(edits)-1].Seq
+	since, until := 0, forever
+	for _, v := range slices.Backward(w.Versions) {
+		if edits := j.edits(v.Revision, v.Seq, until); len(edits) > 0 {
+			since = edits[len(edits)-1].Seq
+			break
+		}
+		until = v.Seq
 	}
 	if t := j.troubleAt(since); t != nil {
 		since = t.From.Seq // A revert from before the edit may have been seen after it.

@@ -25,6 +25,9 @@ func Text(r *world.Result, verbose bool) string {
 	if r.Moved != "" {
 		fmt.Fprintf(&b, "      on envtest because %s\n", printable(r.Moved))
 	}
+	for _, note := range r.Notes {
+		fmt.Fprintf(&b, "      note: %s\n", printable(note))
+	}
 	switch {
 	case !r.Passed():
 		b.WriteString("\n" + Explanation(r, verbose) + "\n")

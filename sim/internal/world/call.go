@@ -56,13 +56,14 @@ func (w *world) landLateWrites() bool {
 }
 
 func (w *world) crashOf(c *call, how string) {
+	c.process.stopping = false // Even one that is draining takes no more answers.
 	if c.process == w.process {
 		w.crash(how)
 	}
 }
 
 func (w *world) carryOut(c *call) {
-	alive := c.process == w.process
+	alive := c.process == w.process || c.process.draining(w.now) && isWrite(c.request)
 	switch {
 	case c.fault.Error == scenario.CrashBefore:
 		w.crashOf(c, " before that request is sent")
@@ -105,7 +106,7 @@ func (w *world) send(c *call) port.Reply {
 		reply = c.process.driver.Do(w.ctx, c.request)
 		if f := reply.Failed(); f != nil && (f.Class != port.NotFound || isWrite(c.request)) {
 			w.beginTrouble(false)
-			w.retrying = true
+			w.retrying, w.refused = true, w.refused || f.Class == port.Refused && c.fault.Error == ""
 		}
 	}
 	w.abort(w.backend.Sync())

@@ -1,6 +1,7 @@
 package world
 
 import (
+	"fmt"
 	"time"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -28,7 +29,7 @@ func (w *world) epilogue() {
 	}
 	w.runUntil(w.now.Add(settleWithin), never)
 	w.run.Renewed = w.next()
-	if !w.over() {
+	if !w.over() && !w.run.Stuck {
 		w.stop()
 		w.start()
 		w.quiesce()
@@ -44,6 +45,11 @@ func (w *world) epilogue() {
 }
 
 func (w *world) heal() {
+	for _, f := range w.allFaults {
+		if !f.hit {
+			w.result.Notes = append(w.result.Notes, fmt.Sprintf("the fault on line %d met no request", f.line))
+		}
+	}
 	w.faults = nil
 	clear(w.lags)
 	for _, workload := range w.model.Workloads {
@@ -71,7 +77,15 @@ func (w *world) horizon() time.Time {
 }
 
 func (w *world) quiesce() {
-	if w.runUntil(w.horizon(), w.idle); !w.over() && !w.idle() {
+	w.refused = false
+	w.runUntil(w.horizon(), w.idle)
+	switch {
+	case w.over() || w.idle():
+	case w.refused || w.process.driver.NotReady() != "":
+		// No healing helps against a policy, a size limit or a broken key, and trying again is right.
+		w.run.Stuck, w.result.Stuck = true, true
+		w.result.Notes = append(w.result.Notes, "stale pods were not checked at the end, since "+w.pending()[0])
+	default:
 		w.fail(&Failure{Pos: w.scenario.Pos, Invariant: judge.SettledIsIdle, Title: "the operator does not settle, though every fault is healed"}, nil)
 	}
 }

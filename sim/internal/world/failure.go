@@ -23,7 +23,7 @@ func (w *world) fail(f *Failure, holds func() bool) {
 	w.result.Simulated = f.At
 	if holds != nil && w.options.Timeline {
 		w.options.Timeline, w.checking = false, false
-		w.options.MaxEvents = w.events + lookAheadEvents
+		w.stepLimit = w.events + lookAheadEvents
 		settings := w.run.Lives[len(w.run.Lives)-1].Settings
 		if w.runUntil(w.now.Add(lookAhead+settings.MaxDelay), holds); !w.over() && holds() {
 			f.HoldsAfter = w.elapsed() - f.At

@@ -18,6 +18,8 @@ import (
 type fault struct {
 	scenario.Fault
 	until time.Time
+	line  int
+	hit   bool
 }
 
 func (f *fault) spent(now time.Time) bool {
@@ -46,7 +48,7 @@ func (w *world) matchFault(request port.Request) scenario.Fault {
 			f.Skip--
 			continue
 		}
-		f.Times--
+		f.Times, f.hit = f.Times-1, true
 		w.beginTrouble(false)
 		w.reach("fault: " + describeEffect(scenario.Fault{Error: f.Error}))
 		if w.options.Timeline {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/prometheus/client_golang/prometheus"
 	dto "github.com/prometheus/client_model/go"
@@ -12,7 +13,10 @@ import (
 	"github.com/davit-operator/davit/sim/internal/suggest"
 )
 
-// testMetric adds up the series that have the given labels. One that has not counted yet is 0.
+// openEnded is the metric whose series appear only as they count, so that one that is missing is 0.
+const openEnded = "davit_api_requests_total"
+
+// testMetric adds up the series that have the given labels.
 func (w *world) testMetric(c scenario.Metric) []Mismatch {
 	m := Mismatch{Subject: "metric " + c.Series, Expected: fmt.Sprint(c.Min)}
 	switch {
@@ -37,17 +41,20 @@ func (w *world) testMetric(c scenario.Metric) []Mismatch {
 	}
 	i := slices.Index(names, c.Name)
 	if i < 0 {
-		m.Actual, m.Hint = "the operator has no such metric", "it has "+some(names, func(name string) string { return name })
+		m.Actual, m.Hint = "the operator has no such metric", "it has "+some(names, strings.Clone)
 		if nearest, ok := suggest.Nearest(c.Name, names); ok {
 			m.Hint = "did you mean " + nearest + "?"
 		}
 		return []Mismatch{m}
 	}
-	total, known := sumOf(families[i], c.Labels)
+	total, matched, known := sumOf(families[i], c.Labels)
 	switch {
 	case !known:
 		m.Actual = "the metric does not have those labels"
 		m.Hint = "it has " + some(families[i].GetMetric()[0].GetLabel(), (*dto.LabelPair).GetName)
+	case matched == 0 && c.Name != openEnded:
+		m.Actual = "the metric has no series with those values"
+		m.Hint = "it has " + nearestSeries(families[i], c.Labels)
 	case total < c.Min || total > c.Max:
 		m.Actual = fmt.Sprint(total)
 		if len(w.run.Lives) > 1 {
@@ -59,7 +66,7 @@ func (w *world) testMetric(c scenario.Metric) []Mismatch {
 	return []Mismatch{m}
 }
 
-func sumOf(family *dto.MetricFamily, labels map[string]string) (total float64, known bool) {
+func sumOf(family *dto.MetricFamily, labels map[string]string) (total float64, matched int, known bool) {
 	for _, series := range family.GetMetric() {
 		named, equal := 0, 0
 		for _, pair := range series.GetLabel() {
@@ -71,8 +78,24 @@ func sumOf(family *dto.MetricFamily, labels map[string]string) (total float64, k
 			}
 		}
 		if known = named == len(labels); equal == len(labels) {
+			matched++
 			total += series.GetCounter().GetValue() + series.GetGauge().GetValue()
 		}
 	}
-	return total, known
+	return total, matched, known
+}
+
+// nearestSeries names the values that a label has, or only the likely one.
+func nearestSeries(family *dto.MetricFamily, labels map[string]string) string {
+	var all []string
+	for _, series := range family.GetMetric() {
+		for _, pair := range series.GetLabel() {
+			text := fmt.Sprintf("%s=%q", pair.GetName(), pair.GetValue())
+			if _, near := suggest.Nearest(labels[pair.GetName()], []string{pair.GetValue()}); near {
+				return text
+			}
+			all = append(all, text)
+		}
+	}
+	return some(all, strings.Clone)
 }

@@ -3,6 +3,7 @@ package world
 import (
 	"crypto/sha256"
 	"fmt"
+	"time"
 
 	"github.com/davit-operator/davit/adapters/operator"
 	"github.com/davit-operator/davit/core/port"
@@ -16,7 +17,16 @@ type process struct {
 	settings *judge.Settings
 	streams  []*stream
 	stopping bool
+	stopped  time.Time
 	watches  int // the most streams that were open at once
+}
+
+// drainTimeout is how long `davit run` waits at its end for the answers to its writes.
+const drainTimeout = 10 * time.Second
+
+// draining reports whether a process that was stopped is still there to take an answer.
+func (p *process) draining(now time.Time) bool {
+	return p.stopping && now.Before(p.stopped.Add(drainTimeout))
 }
 
 func (w *world) start() {
@@ -59,7 +69,7 @@ func (w *world) stop() {
 	if w.process == nil {
 		return
 	}
-	w.process.stopping = true
+	w.process.stopping, w.process.stopped = true, w.now
 	w.deliver(w.process, port.Stop{})
 	w.runDue()
 	if w.process != nil {
@@ -76,7 +86,7 @@ func (w *world) end(how string) {
 
 // deliver gives an input to a process, if it still lives.
 func (w *world) deliver(p *process, in port.Input) {
-	if p != w.process {
+	if _, answer := in.(port.Answered); p != w.process && (!answer || !p.draining(w.now)) {
 		return
 	}
 	defer func() {

@@ -24,7 +24,7 @@ func (w *world) testQuery(c scenario.Query) []Mismatch {
 	}
 	result, err := runQuery(w.ctx, c, live)
 	if errors.Is(err, context.DeadlineExceeded) || errors.Is(err, errTooMany) {
-		w.abort(fmt.Errorf("the jq query %q runs for over %s or gives over %d results; make it finite", c.Text, queryTimeout, maxResults))
+		w.abort(fmt.Errorf("the jq query on %s runs for over %s or gives over %d results; make it finite", c.Object, queryTimeout, maxResults))
 		return nil
 	}
 	if err == nil && sameJSON(result, c.Equals) {
@@ -35,6 +35,7 @@ func (w *world) testQuery(c scenario.Query) []Mismatch {
 		m.Actual = "an error: " + err.Error()
 	}
 	if c.Object.Kind == kinds.Secret {
+		m.Subject = "jq on " + c.Object.String() // The query may spell a value out.
 		m.Expected, m.Actual = "the value in the scenario "+hidden, "another value, or an error "+hidden
 	}
 	return []Mismatch{m}

@@ -27,6 +27,10 @@ type Result struct {
 	Took time.Duration
 	// Reached counts the situations that came up, by name.
 	Reached map[string]int
+	// Notes are what a reader should know even if the run passed.
+	Notes []string
+	// Stuck says that the cluster itself kept the operator from settling.
+	Stuck bool
 	// Skipped lists the steps, by index, that Options.Lenient passed over.
 	Skipped []int
 	// Settled holds the users' objects after the run, if Options.Snapshot asks for them.

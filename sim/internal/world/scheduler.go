@@ -14,12 +14,13 @@ import (
 
 // scheduler owns the time. Events at one instant run in the order they were scheduled.
 type scheduler struct {
-	now    time.Time
-	seq    int
-	queue  eventQueue
-	order  int
-	events int
-	clock  *fakeClock
+	now       time.Time
+	seq       int
+	queue     eventQueue
+	order     int
+	events    int
+	stepLimit int // of events, until the step is over
+	clock     *fakeClock
 }
 
 type event struct {
@@ -110,6 +111,13 @@ func (w *world) runUntil(limit time.Time, done func() bool) {
 
 func never() bool { return false }
 
+// allowEvents gives a step many times what the cluster's size could call for,
+// so that a loop is found long before the limit of the whole run.
+func (w *world) allowEvents() {
+	const base, perWrite = 100_000, 20
+	w.stepLimit = min(w.options.MaxEvents, w.events+base+perWrite*w.logged)
+}
+
 func (w *world) countEvent() {
 	w.events++
 	if w.options.Events != nil {
@@ -118,10 +126,10 @@ func (w *world) countEvent() {
 	if err := w.ctx.Err(); err != nil {
 		w.abort(fmt.Errorf("interrupted: %w", err))
 	}
-	if w.events > w.options.MaxEvents && !w.over() {
+	if w.events > w.stepLimit && !w.over() {
 		busy := append(w.pending(), "events keep coming")[0]
 		w.abort(fmt.Errorf("%w: at %s it has passed the limit of %d events, and %s; end the fault or shorten the wait",
-			ErrEndless, w.elapsed(), w.options.MaxEvents, strings.TrimSuffix(busy, ".")))
+			ErrEndless, w.elapsed(), w.stepLimit, strings.TrimSuffix(busy, ".")))
 	}
 }
 

@@ -20,7 +20,8 @@ func (w *world) perform(step *scenario.Step) {
 	case scenario.Operator:
 		w.command(a)
 	case scenario.Fault:
-		w.faults = append(w.faults, &fault{Fault: a, until: w.now.Add(a.For)})
+		f := &fault{Fault: a, until: w.now.Add(a.For), line: step.Pos.Line}
+		w.faults, w.allFaults = append(w.faults, f), append(w.allFaults, f)
 		w.recordAction("", func() string { return describeFault(a) })
 	case scenario.Watch:
 		w.disturbWatch(a)

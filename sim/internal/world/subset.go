@@ -33,8 +33,19 @@ func (w *world) testObject(c scenario.Matches) []Mismatch {
 		return w.missing(c.Object)
 	}
 	s := subset{key: c.Object}
-	s.compare("", c.Fields, live)
+	s.compare("", c.Fields, asStored(c.Object.Kind, c.Fields), live)
 	return s.mismatches
+}
+
+// asStored is what the API would keep of the fields. It leaves out most zero values, but not those
+// that mean something else than their absence, such as runAsUser: 0.
+func asStored(kind *kinds.Kind, fields scenario.Fields) scenario.Fields {
+	object, err := cluster.FromFields(kind, fields)
+	if err != nil {
+		return fields
+	}
+	stored, _ := cluster.ToFields(kind, object) // What has just been converted converts back.
+	return stored
 }
 
 // subset compares what a scenario expects of an object with the object.
@@ -43,27 +54,32 @@ type subset struct {
 	mismatches []Mismatch
 }
 
-func (s *subset) compare(path string, wanted, live any) {
+func (s *subset) compare(path string, wanted, stored, live any) {
 	switch want := wanted.(type) {
 	case map[string]any:
 		have, ok := live.(map[string]any)
-		if !ok && live != nil {
+		kept, _ := stored.(map[string]any)
+		if !ok && (live != nil || len(want) == 0 && kept != nil) {
 			s.differ(path, wanted, live)
 			return
 		}
 		for _, name := range slices.Sorted(maps.Keys(want)) {
-			s.compare(join(path, name), want[name], have[name])
+			s.compare(join(path, name), want[name], kept[name], have[name])
 		}
 	case []any:
-		s.compareList(path, want, live)
+		s.compareList(path, want, stored, live)
 	default:
-		if !s.sameScalar(path, wanted, live) {
+		if leftOut := stored == nil && live == nil && isZero(wanted); !leftOut && !s.sameScalar(path, wanted, live) {
 			s.differ(path, wanted, live)
 		}
 	}
 }
 
-func (s *subset) compareList(path string, want []any, live any) {
+func (s *subset) compareList(path string, want []any, stored, live any) {
+	kept, _ := stored.([]any)
+	if len(kept) != len(want) {
+		kept = want
+	}
 	have, _ := live.([]any)
 	key := identityOf(want)
 	if key == "" {
@@ -72,7 +88,7 @@ func (s *subset) compareList(path string, want []any, live any) {
 		}
 		return
 	}
-	for _, item := range want {
+	for i, item := range want {
 		id := item.(map[string]any)[key]
 		at := fmt.Sprintf("%s[%s=%v]", path, key, id)
 		// Several items may share a name, as mounts of one volume do. Any of them may match.
@@ -80,7 +96,7 @@ func (s *subset) compareList(path string, want []any, live any) {
 		for _, candidate := range have {
 			if fields, ok := candidate.(map[string]any); ok && sameJSON(fields[key], id) {
 				attempt := &subset{key: s.key}
-				if attempt.compare(at, item, candidate); best == nil || len(attempt.mismatches) < len(best.mismatches) {
+				if attempt.compare(at, item, kept[i], candidate); best == nil || len(attempt.mismatches) < len(best.mismatches) {
 					best = attempt
 				}
 			}
@@ -104,24 +120,21 @@ func identityOf(items []any) string {
 	return ""
 }
 
-// sameScalar allows for what the API does to built-in kinds: it leaves out zero values,
-// and rewrites quantities, so that 0.5 CPUs read 500m.
+// sameScalar allows for the API rewriting the quantities of built-in kinds, so that 0.5 CPUs read 500m.
 func (s *subset) sameScalar(path string, wanted, live any) bool {
 	if sameJSON(wanted, live) {
 		return true
 	}
-	if s.key.Kind.Custom || wanted == nil {
-		return false
-	}
-	if live == nil {
-		return wanted == false || sameJSON(wanted, 0)
-	}
-	if !strings.Contains(path, ".resources.") && !strings.Contains(path, ".hard") {
+	if s.key.Kind.Custom || !strings.Contains(path, ".resources.") && !strings.Contains(path, ".hard") {
 		return false
 	}
 	a, err := resource.ParseQuantity(fmt.Sprint(wanted))
 	b, otherErr := resource.ParseQuantity(fmt.Sprint(live))
 	return err == nil && otherErr == nil && a.Equal(b)
+}
+
+func isZero(value any) bool {
+	return value == nil || value == false || value == "" || sameJSON(value, 0)
 }
 
 // sameJSON takes 1 and 1.0 for equal, whichever Go types hold them.
@@ -151,7 +164,8 @@ func show(value any) string {
 
 func (s *subset) differ(path string, wanted, live any) {
 	m := Mismatch{Object: s.key, Subject: s.key.String() + " " + path, Expected: show(wanted), Actual: show(live)}
-	if s.key.Kind == kinds.Secret && (strings.HasPrefix(path, "data") || strings.HasPrefix(path, "stringData")) {
+	// Tools keep copies of a Secret in its annotations.
+	if s.key.Kind == kinds.Secret && path != "type" && path != "immutable" && !strings.HasPrefix(path, "metadata.labels") {
 		if wanted != nil {
 			m.Expected = "the value in the scenario " + hidden
 		}

@@ -11,6 +11,7 @@ import (
 type troubles struct {
 	troubled bool
 	retrying bool // a request has failed in this trouble
+	refused  bool // the cluster itself has refused one
 	inFlight int  // requests issued and not yet applied
 	rested   int  // the moment of the last check for stale pods
 	// lastWrite is the latest write of a step, which the operator may not have dealt with yet.
@@ -36,6 +37,9 @@ func (w *world) beginTroubleAt(at model.Moment, blind bool) {
 func (w *world) endTrouble() {
 	w.lastWrite = nil
 	p := w.process
+	if !w.troubled && p != nil && p.driver.NotReady() != "" {
+		w.beginTroubleAt(w.run.Lives[len(w.run.Lives)-1].Start, true) // It cannot start.
+	}
 	if !w.troubled || p == nil || p.stopping || p.settings.Passive || p.driver.NotReady() != "" || len(p.streams) < p.watches ||
 		w.underWay() > 0 || w.retrying && p.driver.Busy() > 0 {
 		return

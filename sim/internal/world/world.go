@@ -58,11 +58,12 @@ type world struct {
 	writing scenario.Fields // what it has sent last
 	applied map[kinds.Key]scenario.Fields
 
-	flags   scenario.Flags
-	process *process // nil while the operator is down
-	faults  []*fault
-	lags    map[*kinds.Kind]time.Duration
-	late    []*call // writes that land after the next start
+	flags     scenario.Flags
+	process   *process // nil while the operator is down
+	faults    []*fault // that may still hit
+	allFaults []*fault
+	lags      map[*kinds.Kind]time.Duration
+	late      []*call // writes that land after the next start
 	troubles
 
 	run    judge.Run
@@ -96,6 +97,7 @@ func Run(ctx context.Context, s *scenario.Scenario, options Options) *Result {
 }
 
 func (w *world) play() {
+	w.stepLimit = w.options.MaxEvents
 	w.setUp()
 	w.checking = true
 	w.checkAlways()
@@ -104,6 +106,7 @@ func (w *world) play() {
 			break
 		}
 		w.index = i
+		w.allowEvents()
 		w.perform(&w.scenario.Steps[i])
 	}
 	if w.result.Failure == nil {
@@ -111,6 +114,7 @@ func (w *world) play() {
 	}
 	w.checking = false
 	if !w.over() {
+		w.allowEvents()
 		w.epilogue()
 	}
 }
