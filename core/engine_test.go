@@ -108,6 +108,14 @@ var _ = Describe("a restart", func() {
 		Entry("and sent again if it did not", false, "restart"),
 	)
 
+	It("is not given up on a 404, which a proxy can also send", func() {
+		r := restarting()
+		r.fail(r.takePatch(), port.NotFound)
+		r.wait(time.Hour)
+
+		Expect(r.requests()).To(Equal([]string{"restart", "get deployments", "restart"}))
+	})
+
 	It("that is refused backs off, with one Event", func() {
 		r := restarting()
 		for _, seconds := range []time.Duration{1, 2, 4, 8, 16, 30, 30} {
@@ -138,6 +146,29 @@ var _ = Describe("a restart", func() {
 		r.wait(time.Hour)
 
 		Expect(r.requests()).To(Equal([]string{"restart", "create events"}))
+	})
+})
+
+var _ = Describe("writes of the record", func() {
+	It("pause when something else keeps replacing it", func() {
+		r := adopted()
+		for range 50 {
+			web := r.web()
+			web.Generation++
+			web.Annotations[recordKey] = `{"v":1,"key":"other","configs":{}}`
+			r.edit(web)
+			r.settle()
+		}
+		Expect(len(r.requests())).To(BeNumerically("<", 5))
+	})
+
+	It("end though a subPath is spelled like the whole config", func() {
+		r := newRig().start(app("info"), deployment("web", "app", func(d *appsv1.Deployment) {
+			pod := &d.Spec.Template.Spec
+			pod.Volumes[0].ConfigMap.Optional = new(true)
+			pod.Containers[0].VolumeMounts = append(pod.Containers[0].VolumeMounts, corev1.VolumeMount{Name: "config", SubPath: "*"})
+		}))
+		Expect(r.engine.Busy()).To(BeZero())
 	})
 })
 

@@ -47,7 +47,8 @@ var _ = Describe("a digest", func() {
 	}
 	DescribeTable("follows what the reference reads",
 		func(r reference, a, b *content, differs bool) {
-			Expect(digestOf(r, a) != digestOf(r, b)).To(Equal(differs))
+			changed := digestOf(r, a) != digestOf(r, b)
+			Expect(changed).To(Equal(differs))
 		},
 		Entry("an absent config and an empty one", reference{}, (*content)(nil), contentOf(nil), true),
 		Entry("an absent key and an empty one", reference{key: "k"}, contentOf(nil), contentOf(map[string]string{"k": ""}), true),

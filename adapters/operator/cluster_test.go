@@ -1,0 +1,143 @@
+package operator
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"path"
+	"strconv"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	. "github.com/onsi/ginkgo/v2"
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/rest"
+)
+
+// cluster is a stub of an API server, with Deployments that all read the ConfigMap app.
+// Only edits of that ConfigMap reach a watch, so a spec knows every input that the loop gets.
+type cluster struct {
+	server                    *httptest.Server
+	records, restarts, events gate
+	unauthorized              atomic.Bool
+	edits                     chan *corev1.ConfigMap
+
+	mu        sync.Mutex
+	version   int
+	workloads []*appsv1.Deployment
+}
+
+// gate counts the requests of one sort, and can hold back their answers.
+type gate struct {
+	arrived atomic.Int32
+	held    atomic.Pointer[chan struct{}]
+}
+
+func (g *gate) hold()      { g.held.Store(new(make(chan struct{}))) }
+func (g *gate) release()   { close(*g.held.Load()) }
+func (g *gate) count() int { return int(g.arrived.Load()) }
+
+func (g *gate) pass(r *http.Request) {
+	g.arrived.Add(1)
+	if held := g.held.Load(); held != nil {
+		select {
+		case <-*held:
+		case <-r.Context().Done():
+		}
+	}
+}
+
+func newCluster(workloads int) *cluster {
+	c := &cluster{version: 1, edits: make(chan *corev1.ConfigMap, 1)}
+	for i := range workloads {
+		d := &appsv1.Deployment{ObjectMeta: metav1.ObjectMeta{Namespace: "shop", Name: strconv.Itoa(i), ResourceVersion: "1",
+			Annotations: map[string]string{"davit.dev/restart": "true"}}}
+		d.Spec.Template.Spec.Containers = []corev1.Container{{EnvFrom: []corev1.EnvFromSource{
+			{ConfigMapRef: &corev1.ConfigMapEnvSource{LocalObjectReference: corev1.LocalObjectReference{Name: "app"}}}}}}
+		d.Status = appsv1.DeploymentStatus{Replicas: 1, UpdatedReplicas: 1, AvailableReplicas: 1}
+		c.workloads = append(c.workloads, d)
+	}
+	c.server = httptest.NewServer(c)
+	DeferCleanup(c.server.Close)
+	return c
+}
+
+func (c *cluster) config() *rest.Config { return &rest.Config{Host: c.server.URL, QPS: -1} }
+
+func appAt(version int) *corev1.ConfigMap {
+	return &corev1.ConfigMap{
+		TypeMeta:   metav1.TypeMeta{APIVersion: "v1", Kind: "ConfigMap"},
+		ObjectMeta: metav1.ObjectMeta{Namespace: "shop", Name: "app", ResourceVersion: strconv.Itoa(version)},
+		Data:       map[string]string{"level": strconv.Itoa(version)},
+	}
+}
+
+func (c *cluster) edit() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.version++
+	c.edits <- appAt(c.version)
+}
+
+func (c *cluster) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	w.Header().Set("Content-Type", "application/json")
+	body, _ := io.ReadAll(r.Body)
+	switch last := path.Base(r.URL.Path); {
+	case c.unauthorized.Load():
+		w.WriteHeader(http.StatusUnauthorized)
+	case r.URL.Query().Has("watch"):
+		c.watch(w, r, last)
+	case r.Method == http.MethodPatch && strings.Contains(string(body), `"spec":`):
+		c.restarts.pass(r)
+		c.patch(w, last, body)
+	case r.Method == http.MethodPatch:
+		c.records.pass(r)
+		c.patch(w, last, body)
+	case last == "events":
+		c.events.pass(r)
+		_, _ = io.WriteString(w, "{}")
+	case last == "davit-digest-key":
+		_ = json.NewEncoder(w).Encode(corev1.Secret{Data: map[string][]byte{"key": make([]byte, 32)}})
+	default:
+		c.list(w, last)
+	}
+}
+
+func (c *cluster) list(w io.Writer, plural string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	items, _ := json.Marshal(map[string]any{"configmaps": []any{appAt(1)}, "deployments": c.workloads}[plural])
+	_, _ = fmt.Fprintf(w, `{"metadata":{"resourceVersion":"1"},"items":%s}`, items)
+}
+
+func (c *cluster) watch(w http.ResponseWriter, r *http.Request, plural string) {
+	edits := c.edits
+	if plural != "configmaps" {
+		edits = nil
+	}
+	for {
+		_ = http.NewResponseController(w).Flush()
+		select {
+		case edited := <-edits:
+			_ = json.NewEncoder(w).Encode(map[string]any{"type": "MODIFIED", "object": edited})
+		case <-r.Context().Done():
+			return
+		}
+	}
+}
+
+func (c *cluster) patch(w io.Writer, name string, body []byte) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	i, _ := strconv.Atoi(name)
+	d := c.workloads[i]
+	_ = json.Unmarshal(body, d)
+	c.version++
+	d.Generation, d.ResourceVersion = d.Generation+1, strconv.Itoa(c.version)
+	_ = json.NewEncoder(w).Encode(d)
+}
