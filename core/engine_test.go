@@ -258,6 +258,22 @@ var _ = Describe("resource versions", func() {
 		Expect(r.restarts()).To(Equal(1))
 		Expect(string(r.patches[0].Body)).To(ContainSubstring(`"resourceVersion":%q`, r.web().ResourceVersion))
 	})
+
+	It("are distrusted when only a read shows that storage has gone back", func() {
+		r := adopted()
+		r.edit(app("debug"))
+		r.wait(5 * time.Second)
+		web := r.web()
+		r.version = 10
+		r.store(app("debug"))
+		r.store(web)
+
+		r.fail(r.takePatch(), port.Conflict)
+		r.wait(time.Minute)
+
+		Expect(r.notes("VersionsNotComparable")).To(HaveLen(1))
+		Expect(string(r.takePatch().Body)).To(ContainSubstring(`"resourceVersion":%q`, r.web().ResourceVersion))
+	})
 })
 
 // Clusters hold records like testdata/record-v1.json. A change that fails here rolls their workloads on upgrade.

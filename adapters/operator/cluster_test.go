@@ -25,6 +25,7 @@ type cluster struct {
 	server                    *httptest.Server
 	records, restarts, events gate
 	unauthorized              atomic.Bool
+	watches, lists            atomic.Int32
 	edits                     chan *corev1.ConfigMap
 
 	mu        sync.Mutex
@@ -91,6 +92,7 @@ func (c *cluster) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case c.unauthorized.Load():
 		w.WriteHeader(http.StatusUnauthorized)
 	case r.URL.Query().Has("watch"):
+		c.watches.Add(1)
 		c.watch(w, r, last)
 	case r.Method == http.MethodPatch && strings.Contains(string(body), `"spec":`):
 		c.restarts.pass(r)
@@ -104,6 +106,7 @@ func (c *cluster) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case last == "davit-digest-key":
 		_ = json.NewEncoder(w).Encode(corev1.Secret{Data: map[string][]byte{"key": make([]byte, 32)}})
 	default:
+		c.lists.Add(1)
 		c.list(w, last)
 	}
 }

@@ -101,6 +101,15 @@ var _ = Describe("the loop", func() {
 		Eventually(r.restarted.Load).Should(BeEquivalentTo(1))
 	})
 
+	It("renews watches that have been silent for long, without a list", func() {
+		c := newCluster(1)
+		r := startLoop(c, "--dry-run")
+		watches, lists := c.watches.Load(), c.lists.Load()
+		r.clock.Add(watchLifetime)
+		Eventually(c.watches.Load).Should(Equal(2 * watches))
+		Expect(c.lists.Load()).To(Equal(lists))
+	})
+
 	It("does not let a backlog of Events hold up a restart, and bounds those in flight", func() {
 		c := newCluster(20)
 		c.events.hold()

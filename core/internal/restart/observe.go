@@ -102,17 +102,14 @@ func (m *Machine) resume(w *workload, record *record) {
 		}
 	}
 	reverted := record.revertedBy(w.view)
-	if unfinished && !reverted && (record.Trigger != "" || record.Replaced != "") {
+	w.rollout.strangers = unfinished && (reverted || record.Trigger != "" || record.Replaced != "")
+	if w.rollout.strangers && !reverted {
 		w.rollout.cover = &cover{replaced: record.Replaced, trigger: record.Trigger, byTrigger: true}
 	}
 	for _, s := range w.slots {
 		s.recall(record)
-		switch {
-		case s.unread:
-		case reverted:
-			s.staying.add(sample{digest: doubtful})
-		case w.rollout.cover != nil:
-			s.leaving.add(sample{digest: doubtful})
+		if reverted {
+			s.doubt()
 		}
 	}
 }
@@ -138,7 +135,7 @@ func (m *Machine) advance(now time.Time, w *workload, before *view, when arrival
 	case changed || hidden || r.stirred(before.progress, v.progress):
 		why.rolled = changed
 		why.reverted = r.cover != nil && r.cover.revertedBy(v)
-		m.podsMoved(w, when.span, why.reverted)
+		m.podsMoved(w, when.span, why)
 	}
 	foreign := v.rawRecord != before.rawRecord && v.rawRecord != w.wrote
 	if foreign && !changed && w.wrote != "" {
@@ -165,18 +162,21 @@ func (m *Machine) beginCover(w *workload, c cover, when span) {
 	}
 }
 
-func (m *Machine) podsMoved(w *workload, when span, reverted bool) {
+func (m *Machine) podsMoved(w *workload, when span, why cause) {
 	if w.rollout.moving {
 		when.from = min(when.from, w.rollout.lastMove())
 	}
 	w.rollout.move(when)
-	if reverted {
+	if why.reverted {
 		w.reverts += bit(w.rollout.cover.byTrigger)
 		w.rollout.revert()
 	}
 	for _, s := range w.slots {
-		if reverted {
+		if why.reverted {
 			s.staying.take(&s.leaving)
+		}
+		if why.rolled && w.rollout.strangers && w.rollout.cover == nil {
+			s.doubt()
 		}
 		s.staying.take(&s.maybe)
 		s.podsStarted(m.digester, when)

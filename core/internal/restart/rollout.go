@@ -14,6 +14,8 @@ type rollout struct {
 	// A Deployment's generation also rises with its annotations, which start no pod.
 	generation int64
 	cover      *cover
+	// strangers says that stale pods of templates that this process never saw may be left.
+	strangers bool
 }
 
 type phase uint8
@@ -78,6 +80,7 @@ func (r *rollout) drained(p progress) bool { return p.observed >= r.generation &
 // read takes a status, and ends the rollout if the status says so.
 func (r *rollout) read(p progress) {
 	updated := r.drained(p)
+	r.strangers = r.strangers && !updated
 	r.moving = !updated || p.updated < p.desired || p.available < p.desired
 	if !r.moving || updated && r.phase == unknown {
 		r.phase, r.cover = finished, nil

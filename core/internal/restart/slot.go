@@ -56,7 +56,7 @@ type slot struct {
 	configID, partID string
 	since            position // no pod had the reference before this
 
-	live    string // the digest of the live content
+	live    string // the digest of the live content, if a pod can have it
 	missing bool   // the live content lets no pod start
 	retired bool   // only an earlier template, whose pods may still run, has this reference
 
@@ -67,7 +67,8 @@ type slot struct {
 
 func (s *slot) refresh(d *digester) (changed bool) {
 	live, missing := "", s.config.live().blocks(s.reference)
-	if !s.unread {
+	// What is missing has no digest: it must not equal that of a key that is merely absent.
+	if !s.unread && !missing {
 		live = d.digest(s, s.config.live())
 	}
 	changed = live != s.live || missing != s.missing
@@ -119,6 +120,13 @@ func (s *slot) periodEnded(d *digester, p period, r *rollout) {
 		s.staying.add(ran)
 	case r.moving && p.to >= r.lastMove():
 		s.maybe.add(ran)
+	}
+}
+
+// doubt notes that a pod may have any content.
+func (s *slot) doubt() {
+	if !s.unread {
+		s.staying.add(sample{digest: doubtful})
 	}
 }
 

@@ -80,19 +80,24 @@ func (in Input) String() string {
 
 // Value is what a container gets for an input. It holds Secret data and must not be printed.
 type Value struct {
-	data    string
-	present bool
+	data      string
+	present   bool
+	unmounted bool
 	// Blocks says that the pod cannot start.
 	Blocks bool
 }
 
 // SameData reports whether a container could tell the values apart.
-func (v Value) SameData(other Value) bool { return v.present == other.present && v.data == other.data }
+func (v Value) SameData(other Value) bool {
+	other.Blocks = v.Blocks
+	return v == other
+}
 
 // Read is the input's value in a content, which is nil for a config that never existed.
 func (in Input) Read(c *Content) Value {
 	if c == nil || !c.exists {
-		return Value{Blocks: !in.Optional}
+		// Without its config, a subPath is not the empty folder that it is without its key.
+		return Value{Blocks: !in.Optional, unmounted: in.KeyOptional && !in.Optional}
 	}
 	from := &c.files
 	if in.Variable {
