@@ -46,7 +46,11 @@ func (m *Machine) entryFor(s *slot, have *record) (sample, bool) {
 	case s.unread:
 		return sample{}, false
 	case s.retired && have != nil:
-		return have.entry(s)
+		entry, has := have.entry(s)
+		if differs && entry.digest == s.live { // Its pods come back if the template does.
+			entry = sample{digest: doubtful}
+		}
+		return entry, has
 	case s.retired, s.missing && !differs:
 		return sample{}, false
 	case !differs:
@@ -60,7 +64,7 @@ func (m *Machine) entryFor(s *slot, have *record) (sample, bool) {
 func (m *Machine) replacedFor(w *workload, have *record) string {
 	replacesStale := func(s *slot) bool {
 		_, differs := s.leaving.other(s.live)
-		return differs && !s.retired
+		return differs
 	}
 	if c := w.rollout.cover; c != nil && c.replaced != "" && slices.ContainsFunc(w.slots, replacesStale) {
 		return c.replaced
