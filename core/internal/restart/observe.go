@@ -168,7 +168,7 @@ func (m *Machine) podsMoved(w *workload, when span, why cause) {
 	}
 	w.rollout.move(when)
 	if why.reverted {
-		w.reverts += bit(w.rollout.cover.byTrigger)
+		w.reverts += bit(w.rollout.cover.byTrigger && w.rollout.cover.trigger != w.view.trigger)
 		w.rollout.revert()
 	}
 	for _, s := range w.slots {

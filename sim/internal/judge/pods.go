@@ -39,7 +39,8 @@ func (j *judge) adopted(w *model.Workload, pod *model.Pod, in model.Input, live 
 		v := &w.Versions[i]
 		reads := slices.Contains(v.Revision.Inputs, in)
 		newInput := reads && (i == 0 || !slices.Contains(w.Versions[i-1].Revision.Inputs, in))
-		if (optsIn(w, i) || newInput || changesRecord(w, i)) && j.metFirst(in, v.Seq, live, optsIn(w, i) && pod.Started.Seq < v.Seq) {
+		older := pod.Started.Seq < v.Seq && (optsIn(w, i) || newInput && j.forgotten(w, i, in))
+		if (optsIn(w, i) || newInput || changesRecord(w, i)) && j.metFirst(in, v.Seq, live, older) {
 			return true
 		}
 		// No pod of a rollout can start while the input is missing, so the record then holds nothing for it.
@@ -53,6 +54,23 @@ func (j *judge) adopted(w *model.Workload, pod *model.Pod, in model.Input, live 
 		}
 	}
 	return false
+}
+
+// forgotten reports whether an input that comes back in version i is neither in the record
+// nor in the operator's memory.
+func (j *judge) forgotten(w *model.Workload, i int, in model.Input) bool {
+	lost := false
+	for k := i - 1; k >= 0; k-- {
+		v := &w.Versions[k]
+		lost = lost || j.blind(v.Seq, w.Versions[k+1].Seq)
+		if OptedIn(v) && slices.Contains(v.Revision.Inputs, in) && j.calm(v.Seq, v.Seq) && !j.value(in, v.Seq).Blocks {
+			return lost && j.keyLostBy(w.Versions[i].Seq)
+		}
+		if k > 0 && optsIn(w, k) || changesRecord(w, k) && j.blind(v.Seq, w.Versions[i].Seq) {
+			return true
+		}
+	}
+	return lost
 }
 
 func (j *judge) mayLookMissing(in model.Input, seq int) bool {

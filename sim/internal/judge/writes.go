@@ -57,14 +57,13 @@ func (j *judge) keyLostBy(seq int) bool {
 func (j *judge) contested(w *model.Workload) bool {
 	since, until := 0, forever
 	for _, v := range slices.Backward(w.Versions) {
-		if edits := j.edits(v.Revision, v.Seq, until); len(edits) > 0 {
+		// An edit in a trouble may be seen only once the template no longer reads it.
+		edits := slices.DeleteFunc(j.edits(v.Revision, v.Seq, until), func(m model.Moment) bool { return !j.calm(m.Seq, m.Seq) })
+		if len(edits) > 0 {
 			since = edits[len(edits)-1].Seq
 			break
 		}
 		until = v.Seq
-	}
-	if t := j.troubleAt(since); t != nil {
-		since = t.From.Seq // A revert from before the edit may have been seen after it.
 	}
 	restarts, reverts, overwrites := 0, 0, 0
 	for i := 1; i < len(w.Versions); i++ {
