@@ -181,7 +181,7 @@ func (j *judge) baseline(w *model.Workload, i int) int {
 	return 0
 }
 
-// wentBack reports whether rule 7 may call for the restart in version i: someone has
+// wentBack reports whether doubt about old pods may call for the restart in version i: someone has
 // written a record, or brought back a template of a workload whose configs have changed at some time.
 func (j *judge) wentBack(w *model.Workload, i int) bool {
 	edited := func(v model.Version) bool { return len(j.edits(v.Revision, w.Versions[0].Seq, w.Versions[i].Seq)) > 0 }
