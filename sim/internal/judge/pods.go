@@ -37,8 +37,7 @@ func (j *judge) checkPods(w *model.Workload) {
 func (j *judge) adopted(w *model.Workload, pod *model.Pod, in model.Input, live model.Value) bool {
 	for i := range w.Versions {
 		v := &w.Versions[i]
-		reads := slices.Contains(v.Revision.Inputs, in)
-		newInput := reads && (i == 0 || !slices.Contains(w.Versions[i-1].Revision.Inputs, in))
+		newInput := gains(w, i, in)
 		older := pod.Started.Seq < v.Seq && (optsIn(w, i) || newInput && j.forgotten(w, i, in))
 		if (optsIn(w, i) || newInput || changesRecord(w, i)) && j.metFirst(in, v.Seq, live, older) {
 			return true
@@ -56,6 +55,12 @@ func (j *judge) adopted(w *model.Workload, pod *model.Pod, in model.Input, live 
 	return false
 }
 
+// gains reports whether version i has an input that the one before did not.
+func gains(w *model.Workload, i int, in model.Input) bool {
+	has := func(k int) bool { return k >= 0 && slices.Contains(w.Versions[k].Revision.Inputs, in) }
+	return has(i) && !has(i-1)
+}
+
 // forgotten reports whether an input that comes back in version i is neither in the record
 // nor in the operator's memory.
 func (j *judge) forgotten(w *model.Workload, i int, in model.Input) bool {
@@ -66,7 +71,9 @@ func (j *judge) forgotten(w *model.Workload, i int, in model.Input) bool {
 		if OptedIn(v) && slices.Contains(v.Revision.Inputs, in) && j.calm(v.Seq, v.Seq) && !j.value(in, v.Seq).Blocks {
 			return lost && j.keyLostBy(w.Versions[i].Seq)
 		}
-		if k > 0 && optsIn(w, k) || changesRecord(w, k) && j.blind(v.Seq, w.Versions[i].Seq) {
+		// A read after a failed write overtakes a lagging watch, and skips the templates in between.
+		skipped := gains(w, k, in) && !j.calm(v.Seq, v.Seq)
+		if skipped || k > 0 && optsIn(w, k) || changesRecord(w, k) && j.blind(v.Seq, w.Versions[i].Seq) {
 			return true
 		}
 	}
