@@ -121,13 +121,18 @@ func (j *judge) checkEarliness(w *model.Workload, i int, firstCause model.Moment
 func (j *judge) stimuli(w *model.Workload, i int) (edits, others []model.Moment) {
 	for k := i - 1; k >= 0; k-- {
 		v := &w.Versions[k]
-		edits = append(j.edits(v.Revision, v.Seq, w.Versions[k+1].Seq), edits...)
+		// On a lagging watch, the operator goes by a template for as long as the trouble lasts.
+		until := w.Versions[k+1].Seq
+		if t := j.troubleAt(until); t != nil {
+			until = min(t.To.Seq, w.Versions[i].Seq)
+		}
+		edits = append(edits, j.edits(v.Revision, v.Seq, until)...)
 		others = append(others, v.Moment)
 		if isRestart(v) || optsIn(w, k) {
 			break
 		}
 	}
-	return edits, append(others, w.StatusWrites...)
+	return inOrder(edits), append(others, w.StatusWrites...)
 }
 
 // checkNeed looks for a pod that may have started with other content than the restart gives it.
