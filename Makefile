@@ -35,7 +35,7 @@ bench: ## Run the benchmarks
 	$(WITH_CONTROL_PLANE) go test -run '^$$' -bench . -timeout 30m -p 1 ./core/... ./sim/...
 
 fuzz: build ## Check the invariants over random scenarios
-	bin/davit fuzz --seed 1 --runs 1000000
+	for seed in 1 2 3 4 5 6 7 8 9 10; do bin/davit fuzz --seed $$seed --runs 100000 || exit; done
 
 mutants: ## Check that the fuzzer catches planted faults
 	$(WITH_CONTROL_PLANE) go test -count 1 -tags mutants -timeout 60m -v ./sim/mutants
