@@ -100,7 +100,7 @@ func describeFault(f scenario.Fault) string {
 	if f.Skip > 0 {
 		extent = fmt.Sprintf("after %d more, %s", f.Skip, extent)
 	}
-	return fmt.Sprintf("%s of the operator's %s%s will meet: %s", extent, verb, target, describeEffect(f))
+	return fmt.Sprintf("%s of the operator's %s%s will meet %s", extent, verb, target, describeEffect(f))
 }
 
 // injection is what a real API server would answer in that fault.
