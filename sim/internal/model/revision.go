@@ -9,24 +9,10 @@ import (
 	"slices"
 
 	appsv1 "k8s.io/api/apps/v1"
-	corev1 "k8s.io/api/core/v1"
 
 	"github.com/davit-operator/davit/sim/internal/cluster"
 	"github.com/davit-operator/davit/sim/internal/kinds"
 )
-
-// TemplateOf is a workload's pod template.
-func TemplateOf(object cluster.Object) *corev1.PodTemplateSpec {
-	switch o := object.(type) {
-	case *appsv1.Deployment:
-		return &o.Spec.Template
-	case *appsv1.StatefulSet:
-		return &o.Spec.Template
-	case *appsv1.DaemonSet:
-		return &o.Spec.Template
-	}
-	return nil
-}
 
 func (m *Model) observeWorkload(c cluster.Change, at Moment, actor Actor) {
 	w := m.workloads[c.Key]
@@ -63,7 +49,7 @@ func statusOf(object cluster.Object) any {
 }
 
 func (w *Workload) addVersion(at Moment, actor Actor) {
-	template := TemplateOf(w.object)
+	_, template := cluster.WorkloadParts(w.object)
 	encoded, _ := template.Marshal() // It fails on no input.
 	v := Version{Moment: at, Actor: actor, Annotations: w.object.GetAnnotations(),
 		Deleting: w.object.GetDeletionTimestamp() != nil, FromRest: w.atRest}
@@ -105,7 +91,8 @@ func (m *Model) Undo(key kinds.Key) error {
 	}
 	previous := w.revisions[len(w.revisions)-2]
 	next := w.object.DeepCopyObject().(cluster.Object)
-	previous.Template.DeepCopyInto(TemplateOf(next))
+	_, template := cluster.WorkloadParts(next)
+	previous.Template.DeepCopyInto(template)
 	if d, ok := next.(*appsv1.Deployment); ok {
 		if d.Spec.Paused {
 			return fmt.Errorf("%w: %s is paused; resume it first", ErrNoUndo, key)

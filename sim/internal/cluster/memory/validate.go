@@ -30,7 +30,7 @@ func validate(key kinds.Key, object, old cluster.Object) error {
 	case *corev1.Secret:
 		errs = append(errs, validateSecret(o, old)...)
 	}
-	if selector, template := workloadParts(object); template != nil {
+	if selector, template := cluster.WorkloadParts(object); template != nil {
 		errs = append(errs, validateWorkload(object, selector, template, old)...)
 	}
 	if len(errs) > 0 {
@@ -119,18 +119,6 @@ func validateFrozen(immutable *bool, sameData bool) field.ErrorList {
 	return nil
 }
 
-func workloadParts(object cluster.Object) (*metav1.LabelSelector, *corev1.PodTemplateSpec) {
-	switch o := object.(type) {
-	case *appsv1.Deployment:
-		return o.Spec.Selector, &o.Spec.Template
-	case *appsv1.StatefulSet:
-		return o.Spec.Selector, &o.Spec.Template
-	case *appsv1.DaemonSet:
-		return o.Spec.Selector, &o.Spec.Template
-	}
-	return nil, nil
-}
-
 func validateWorkload(object cluster.Object, selector *metav1.LabelSelector, template *corev1.PodTemplateSpec, old cluster.Object) field.ErrorList {
 	spec := field.NewPath("spec")
 	errs := validatePod(&template.Spec, claimsOf(object), spec.Child("template", "spec"))
@@ -140,7 +128,7 @@ func validateWorkload(object cluster.Object, selector *metav1.LabelSelector, tem
 	if selector == nil || len(selector.MatchLabels)+len(selector.MatchExpressions) == 0 {
 		return append(errs, field.Required(spec.Child("selector"), ""))
 	}
-	oldSelector, oldTemplate := workloadParts(old)
+	oldSelector, oldTemplate := cluster.WorkloadParts(old)
 	if oldSelector != nil && !same(selector, oldSelector) {
 		return append(errs, field.Invalid(spec.Child("selector"), selector, "field is immutable"))
 	}
