@@ -1,18 +1,39 @@
 package core
 
-import "time"
+import (
+	"time"
+
+	"github.com/davit-operator/davit/core/port"
+	"github.com/davit-operator/davit/internal/peer"
+)
 
 // Config holds every setting that bears on a decision.
 type Config struct {
-	// Namespace is the operator's own, where it keeps its digest key.
+	// Namespace is the operator's own, where it keeps its digest key and its Lease.
 	Namespace string
 	// Namespaces limits what is watched. Empty means the whole cluster.
 	Namespaces []string
+	// NamespaceSelector is a label selector that limits it further.
+	NamespaceSelector string
+	// IgnoredNamespaces are left alone.
+	IgnoredNamespaces []string
 	// DryRun makes every decision and writes nothing.
 	DryRun bool
 	// Entropy is the engine's only source of randomness. It must differ at each start.
 	Entropy [32]byte
+	Leader  LeaderConfig
 	Restart RestartConfig
+}
+
+// LeaderConfig holds the settings for leader election. A dry run takes no part in it.
+type LeaderConfig struct {
+	Enabled bool
+	// Lease is the name of the Lease. If it is empty, one is derived from the namespaces to watch.
+	Lease string
+	// Identity must differ between processes that run at the same time.
+	Identity string
+	// Optional lets a process act alone if RBAC denies it the Lease.
+	Optional bool
 }
 
 // RestartConfig holds the settings for restarts on config change.
@@ -27,4 +48,24 @@ type RestartConfig struct {
 	OnDelete bool
 	// CompareVersions lets resource versions prove that someone else's rollout covers a change.
 	CompareVersions bool
+	// MaxConcurrent limits the restarts whose rollouts are unfinished. Zero is no limit.
+	MaxConcurrent int
+	// MaxPerHour limits the restarts of one workload in any hour. Zero is no limit.
+	MaxPerHour int
+	// ProgressDeadline is how long a rollout may go without progress before it counts as failed,
+	// unless the workload has a deadline of its own. Zero stands for ten minutes.
+	ProgressDeadline time.Duration
+	// Kinds are watched beside Deployments, StatefulSets and DaemonSets.
+	Kinds []WorkloadKind
+	// SharedNamespaces hold configs that workloads in other namespaces may name.
+	SharedNamespaces []string
+	// Peers is filled from flags. Its fields are not for other programs.
+	Peers peer.Settings
+}
+
+// WorkloadKind is a custom resource that runs pods.
+type WorkloadKind struct {
+	Resource port.Resource
+	// Template is the path to its pod template, such as spec, template.
+	Template []string
 }

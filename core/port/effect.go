@@ -1,6 +1,9 @@
 package port
 
-import "k8s.io/apimachinery/pkg/runtime"
+import (
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/types"
+)
 
 // Effect is something that a machine wants done.
 type Effect interface{ effect() }
@@ -34,6 +37,8 @@ type List struct {
 	Call
 	// VersionOnly asks for the collection's version and no objects.
 	VersionOnly bool
+	// Selector is a label selector, or empty for every object.
+	Selector string
 }
 
 // Watch follows a collection from a version on.
@@ -55,7 +60,41 @@ type Create struct {
 type Patch struct {
 	Call
 	Body []byte
+	// Strategic merges lists by their keys. Only built-in kinds have that.
+	Strategic bool
 }
+
+// Update replaces the object. Its resource version is a precondition.
+type Update struct {
+	Call
+	Object runtime.Object
+}
+
+// Delete removes the object, and its dependents in the background. It fails with [Conflict] if the
+// name has passed to an object with another UID. Its answer holds no object.
+type Delete struct {
+	Call
+	UID types.UID
+}
+
+// Evict removes a pod through the Eviction API, with the precondition of [Delete].
+// It fails with [Throttled] while a disruption budget forbids it. Its answer holds no object.
+type Evict struct {
+	Call
+	UID types.UID
+}
+
+// Post sends a message to the URL that the operator was given for it, and follows no redirect.
+// The URL may hold a token, so no machine knows it. The call has no target, and [Posted] answers it.
+type Post struct {
+	Call
+	ContentType string
+	Body        []byte
+}
+
+// Cancel gives a request up or, with a Seq of zero, all those of an owner. A watch is closed, and
+// a request that has not been sent never is. Replies may still arrive, or never.
+type Cancel struct{ ID ID }
 
 // Verb implements [Request].
 func (List) Verb() string { return "list" }
@@ -72,8 +111,25 @@ func (Create) Verb() string { return "create" }
 // Verb implements [Request].
 func (Patch) Verb() string { return "patch" }
 
+// Verb implements [Request].
+func (Update) Verb() string { return "update" }
+
+// Verb implements [Request].
+func (Delete) Verb() string { return "delete" }
+
+// Verb implements [Request]. The resource that RBAC rules name for it is pods/eviction.
+func (Evict) Verb() string { return "create" }
+
+// Verb implements [Request].
+func (Post) Verb() string { return "post" }
+
 func (List) effect()   {}
 func (Watch) effect()  {}
 func (Get) effect()    {}
 func (Create) effect() {}
 func (Patch) effect()  {}
+func (Update) effect() {}
+func (Delete) effect() {}
+func (Evict) effect()  {}
+func (Post) effect()   {}
+func (Cancel) effect() {}

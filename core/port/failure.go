@@ -7,6 +7,8 @@ type Failure struct {
 	Class      Class
 	Message    string        // the cause and, where one is known, the fix
 	RetryAfter time.Duration // the server's wish, or zero
+	// Denied says that the request was [Refused] because no RBAC rule allows it.
+	Denied bool
 }
 
 // Class is the kind of a [Failure]. Only after Unknown may a write have taken effect.

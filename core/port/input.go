@@ -28,10 +28,17 @@ type Listed struct {
 	Failure *Failure
 }
 
-// Answered answers a [Get], [Create] or [Patch] with the object as it then stood.
+// Answered answers a request about one object, with the object as it then stood.
 type Answered struct {
 	ID      ID
 	Object  Object
+	Failure *Failure
+}
+
+// Posted answers a [Post]. It has a failure only if no HTTP status came back.
+type Posted struct {
+	ID      ID
+	Status  int
 	Failure *Failure
 }
 
@@ -68,6 +75,7 @@ func (Tick) input()     {}
 func (Stop) input()     {}
 func (Listed) input()   {}
 func (Answered) input() {}
+func (Posted) input()   {}
 func (Opened) input()   {}
 func (Observed) input() {}
 func (Closed) input()   {}
@@ -77,6 +85,9 @@ func (in Listed) ReplyTo() ID { return in.ID }
 
 // ReplyTo implements [Reply].
 func (in Answered) ReplyTo() ID { return in.ID }
+
+// ReplyTo implements [Reply].
+func (in Posted) ReplyTo() ID { return in.ID }
 
 // ReplyTo implements [Reply].
 func (in Opened) ReplyTo() ID { return in.ID }
@@ -92,6 +103,9 @@ func (in Listed) Failed() *Failure { return in.Failure }
 
 // Failed implements [Reply].
 func (in Answered) Failed() *Failure { return in.Failure }
+
+// Failed implements [Reply].
+func (in Posted) Failed() *Failure { return in.Failure }
 
 // Failed implements [Reply].
 func (Opened) Failed() *Failure { return nil }

@@ -28,11 +28,13 @@ type Readiness struct {
 	Problem string // empty when ready
 }
 
-// Metric declares a family of series. A machine keeps one value for each and points to it.
+// Metric declares a family of series, which its name identifies.
 type Metric struct {
 	Name, Help string
 	Labels     []string
 	Gauge      bool // otherwise a counter
+	// Buckets makes it a histogram, for which each [Measure] is one observation.
+	Buckets []float64
 }
 
 // Measure adds to one series, creating it if need be.
