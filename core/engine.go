@@ -16,6 +16,8 @@ import (
 // Engine runs the jobs that a [Config] switches on.
 type Engine struct {
 	jobs []job
+	// restarts is the running restart job. It is nil if that is switched off, and while standing by.
+	restarts *restart.Machine
 }
 
 type job struct {
@@ -28,12 +30,8 @@ type job struct {
 func New(c Config) *Engine {
 	e := &Engine{}
 	if c.Restart.Enabled {
-		namespaces := slices.Compact(slices.Sorted(slices.Values(c.Namespaces)))
-		e.jobs = append(e.jobs, job{name: restart.Name, problem: "starting", Machine: restart.New(restart.Settings{
-			Namespace: c.Namespace, Namespaces: namespaces, DryRun: c.DryRun, NewKey: c.Entropy,
-			GracePeriod: c.Restart.GracePeriod, MaxDelay: max(c.Restart.MaxDelay, c.Restart.GracePeriod),
-			OnDelete: c.Restart.OnDelete, CompareVersions: c.Restart.CompareVersions,
-		})})
+		e.restarts = newRestart(restart.Name, c)
+		e.jobs = append(e.jobs, job{name: restart.Name, problem: "starting", Machine: e.restarts})
 	}
 	return e
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/davit-operator/davit/core/port"
 )
 
-// Name is the owner in the machine's request IDs.
+// Name is the job's name.
 const Name = "restart"
 
 // Settings are the parts of core.Config that bear on restarts.
@@ -48,9 +48,9 @@ type Machine struct {
 	requests  map[port.ID]*request
 }
 
-// New returns a machine that waits for [port.Start].
-func New(settings Settings) *Machine {
-	box := outbox.New(Name)
+// New returns a machine that waits for [port.Start]. Owner goes into its request IDs.
+func New(owner string, settings Settings) *Machine {
+	box := outbox.New(owner)
 	return &Machine{
 		settings: settings, box: box, events: event.New(box), metrics: newMetrics(), problem: "starting",
 		configs:   configs{byID: map[configID]*config{}},

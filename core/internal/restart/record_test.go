@@ -44,7 +44,7 @@ func FuzzRecord(f *testing.F) {
 			"deployments": {seen()},
 		}
 
-		m := New(Settings{GracePeriod: time.Second, MaxDelay: time.Minute, CompareVersions: true})
+		m := New(Name, Settings{GracePeriod: time.Second, MaxDelay: time.Minute, CompareVersions: true})
 		now, inputs, restarts := time.Unix(1000, 0), []port.Input{port.Start{}}, 0
 		for steps := 0; len(inputs) > 0; steps++ {
 			g.Expect(steps).To(BeNumerically("<", 100), "the machine does not come to rest")
