@@ -11,8 +11,8 @@ import (
 	"slices"
 	"sort"
 	"strings"
-	"time"
 
+	"github.com/davit-operator/davit/sim/internal/cluster"
 	"github.com/davit-operator/davit/sim/internal/kinds"
 	"github.com/davit-operator/davit/sim/internal/model"
 )
@@ -48,26 +48,14 @@ type Run struct {
 	Lives    []Life
 	Troubles []Trouble // in order, and none overlaps another
 	Writes   []Write
+	Sent     []Sent
+	Log      []Change
 	// Settled is when the operator had nothing left to do. Renewed is when it was then started anew.
 	Settled, Renewed model.Moment
 	// Stuck says that it never settled, because the cluster itself refuses what it needs.
 	Stuck bool
 	// Reach is told of each rare situation that the checks come across.
 	Reach func(situation string)
-}
-
-// Settings are the flags that bear on the invariants.
-type Settings struct {
-	Grace, MaxDelay           time.Duration
-	OnDelete, CompareVersions bool
-	Passive                   bool // a dry run, or restarts are off
-	Namespace                 string
-	Namespaces                []string
-}
-
-// Watches reports whether the namespace is in scope.
-func (s *Settings) Watches(namespace string) bool {
-	return len(s.Namespaces) == 0 || slices.Contains(s.Namespaces, namespace)
 }
 
 // Life is one process of the operator.
@@ -89,6 +77,22 @@ type Write struct {
 	model.Moment
 	Key      kinds.Key
 	Settings *Settings
+}
+
+// Sent is a write at the moment at which a process sent it. Those to Leases are left out.
+type Sent struct {
+	model.Moment
+	Verb     string
+	Key      kinds.Key // its Kind is nil if it is not built in
+	Settings *Settings
+}
+
+// Change is a write by anyone. Before is nil for a creation, After for a removal.
+type Change struct {
+	model.Moment
+	Actor         model.Actor
+	Key           kinds.Key
+	Before, After cluster.Object
 }
 
 // Violation is a broken invariant.

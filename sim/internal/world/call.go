@@ -24,6 +24,7 @@ func isWrite(request port.Request) bool {
 
 func (w *world) issue(p *process, request port.Request) {
 	c := &call{process: p, request: request, fault: w.matchFault(request)}
+	w.witnessRequest(p, request)
 	if c.fault.Error == scenario.LandsAfterCrash {
 		w.WakeAt(w.now, func() {
 			w.late = append(w.late, c)

@@ -37,14 +37,9 @@ func (w *world) start() {
 	}
 	w.ensureNamespace(config.Namespace)
 	config.Entropy = sha256.Sum256(fmt.Appendf(nil, "%d %d", w.scenario.Seed, len(w.run.Lives)))
-	restart := config.Restart
 	w.process = &process{
-		driver: operator.NewDriver(config, operator.Ports{Client: w.backend.Client(), Server: "the simulator", Clock: w.clock, Note: w.noted}),
-		settings: &judge.Settings{
-			Grace: restart.GracePeriod, MaxDelay: max(restart.MaxDelay, restart.GracePeriod),
-			OnDelete: restart.OnDelete, CompareVersions: restart.CompareVersions,
-			Passive: config.DryRun || !restart.Enabled, Namespace: config.Namespace, Namespaces: config.Namespaces,
-		},
+		driver:   operator.NewDriver(config, operator.Ports{Client: w.backend.Client(), Server: "the simulator", Clock: w.clock, Note: w.noted}),
+		settings: settingsOf(config),
 	}
 	if w.process.settings.Passive {
 		w.beginTrouble(true)

@@ -190,6 +190,7 @@ func (w *world) absorb(actor model.Actor) {
 		at := w.next()
 		w.version = max(w.version, change.Version)
 		w.model.Observe(change, at, by)
+		w.witness(change, at, by)
 		w.count(change, by)
 		if w.options.Timeline && len(w.run.Lives) > 0 {
 			w.recordChange(change, by)

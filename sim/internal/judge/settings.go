@@ -1,0 +1,35 @@
+package judge
+
+import (
+	"slices"
+	"time"
+
+	"github.com/davit-operator/davit/internal/peer"
+)
+
+// Settings are the flags of one process that bear on the invariants.
+type Settings struct {
+	Grace, MaxDelay           time.Duration
+	OnDelete, CompareVersions bool
+	Passive                   bool // a dry run, or restarts are off
+
+	Namespace                   string
+	Namespaces, Ignored, Shared []string
+	NamespaceSelector           string
+
+	MaxConcurrent, MaxPerHour int
+	ProgressDeadline          time.Duration
+	// Kinds are the custom ones that are enrolled, each as KIND.GROUP.
+	Kinds []string
+	Peers peer.Settings
+
+	// Identity is the name under which the process holds a Lease, or empty if it needs none.
+	Identity string
+	// LeaseOptional lets it act alone if it is denied the Lease.
+	LeaseOptional bool
+}
+
+// Watches reports whether the namespace is in scope, whatever its labels.
+func (s *Settings) Watches(namespace string) bool {
+	return (len(s.Namespaces) == 0 || slices.Contains(s.Namespaces, namespace)) && !slices.Contains(s.Ignored, namespace)
+}
