@@ -5,66 +5,173 @@
 package core
 
 import (
+	"cmp"
 	"slices"
+	"strconv"
 	"time"
 
+	"github.com/davit-operator/davit/core/internal/leader"
 	"github.com/davit-operator/davit/core/internal/restart"
 	"github.com/davit-operator/davit/core/internal/timer"
 	"github.com/davit-operator/davit/core/port"
 )
 
-// Engine runs the jobs that a [Config] switches on.
+// Engine runs the jobs that a [Config] switches on. Under leader election it runs them only
+// while it holds the Lease, with new machines for each term.
 type Engine struct {
-	jobs []job
+	config   Config
+	election *job // nil if there is none
+	leader   *leader.Machine
+	ledger   leader.Ledger
+	term     int
+	stopped  bool
+	leading  *port.Metric
+
+	jobs []*job
 	// restarts is the running restart job. It is nil if that is switched off, and while standing by.
 	restarts *restart.Machine
+
+	out   []port.Effect
+	moved bool // the readiness may have, in this step
 }
 
 type job struct {
-	name string
+	name, owner string
 	port.Machine
 	problem string
 }
 
+const starting = "starting"
+
 // New returns an engine that waits for [port.Start].
 func New(c Config) *Engine {
-	e := &Engine{}
-	if c.Restart.Enabled {
-		e.restarts = newRestart(restart.Name, c)
-		e.jobs = append(e.jobs, job{name: restart.Name, problem: "starting", Machine: e.restarts})
+	e := &Engine{config: c, leading: &port.Metric{Name: "davit_leader", Gauge: true,
+		Help: "1 while this process may write: it holds the Lease, or runs without leader election."}}
+	if !c.Leader.Enabled || c.DryRun {
+		e.makeJobs("")
+		return e
 	}
+	e.leader = leader.New(leader.Settings{
+		Namespace: c.Namespace, Identity: c.Leader.Identity, Optional: c.Leader.Optional,
+		Lease: cmp.Or(c.Leader.Lease, leader.LeaseName(c.Namespaces, c.NamespaceSelector, c.IgnoredNamespaces)),
+	})
+	e.election = &job{name: leader.Name, owner: leader.Name, Machine: e.leader, problem: starting}
 	return e
+}
+
+// makeJobs gives each job's requests an owner with that suffix.
+func (e *Engine) makeJobs(suffix string) {
+	if e.config.Restart.Enabled {
+		e.restarts = newRestart(restart.Name+suffix, e.config)
+		e.jobs = append(e.jobs, &job{name: restart.Name, owner: restart.Name + suffix, Machine: e.restarts, problem: starting})
+	}
 }
 
 // Step gives a reply to the job that asked, and any other input to every job.
 // The jobs' readiness comes out as one [port.Readiness] for the whole engine.
 func (e *Engine) Step(now time.Time, in port.Input) []port.Effect {
+	e.out, e.moved = nil, false
+	switch in.(type) {
+	case port.Start:
+		gauge := port.Measure{Metric: e.leading}
+		if e.leader == nil && !e.config.DryRun {
+			gauge.Add = 1
+		}
+		e.out, e.moved = append(e.out, gauge), true
+	case port.Stop:
+		e.stopped = true
+	}
+	if e.leader == nil {
+		e.stepJobs(now, in)
+	} else {
+		e.stepElected(now, in)
+	}
+	if e.moved {
+		e.out = append(e.out, e.readiness())
+	}
+	return e.out
+}
+
+// stepElected asks the election first, so that a process that was frozen past its term does nothing more.
+func (e *Engine) stepElected(now time.Time, in port.Input) {
+	e.collect(e.election, e.leader.Step(now, in))
+	e.followTerm(now)
+	if reply, ok := in.(port.Reply); ok {
+		e.ledger.Answer(reply.ReplyTo())
+	}
+	e.stepJobs(now, in)
+	if e.stopped && e.ledger.Unanswered() == 0 {
+		e.collect(e.election, e.leader.Release(now))
+		e.followTerm(now)
+	}
+}
+
+func (e *Engine) followTerm(now time.Time) {
+	term := e.leader.Term()
+	if term == e.term {
+		return
+	}
+	if e.term != 0 {
+		for _, j := range e.jobs {
+			// After a clean end, only Events and posts are on their way, and they may go on.
+			if !e.leader.Releasing() {
+				e.out = append(e.out, port.Cancel{ID: port.ID{Owner: j.owner}})
+			}
+		}
+		e.out = append(append(e.out, e.ledger.Close()...), port.Measure{Metric: e.leading, Add: -1})
+		e.jobs, e.restarts = nil, nil
+	}
+	if e.term, e.moved = term, true; term != 0 {
+		e.out = append(e.out, port.Measure{Metric: e.leading, Add: 1})
+		e.makeJobs("/" + strconv.Itoa(term))
+		e.stepJobs(now, port.Start{})
+	}
+}
+
+func (e *Engine) stepJobs(now time.Time, in port.Input) {
+	if _, ok := in.(port.Steady); ok {
+		return
+	}
 	reply, isReply := in.(port.Reply)
-	_, changed := in.(port.Start)
-	var out []port.Effect
-	for i := range e.jobs {
-		j := &e.jobs[i]
-		if isReply && reply.ReplyTo().Owner != j.name {
+	for _, j := range e.jobs {
+		if !isReply || reply.ReplyTo().Owner == j.owner {
+			e.collect(j, j.Step(now, in))
+		}
+	}
+}
+
+func (e *Engine) collect(from *job, effects []port.Effect) {
+	e.out = slices.Grow(e.out, len(effects))
+	for _, effect := range effects {
+		if r, ok := effect.(port.Readiness); ok {
+			from.problem, e.moved = r.Problem, true
 			continue
 		}
-		effects := j.Step(now, in)
-		out = slices.Grow(out, len(effects))
-		for _, effect := range effects {
-			if r, ok := effect.(port.Readiness); ok {
-				j.problem, changed = r.Problem, true
-				continue
-			}
-			out = append(out, effect)
+		if e.election != nil && from != e.election {
+			effect = e.ledger.Enter(effect)
 		}
+		e.out = append(e.out, effect)
 	}
-	if changed {
-		out = append(out, e.readiness())
+}
+
+// machines are the election, if there is one, and the running jobs.
+func (e *Engine) machines() []*job {
+	if e.election == nil {
+		return e.jobs
 	}
-	return out
+	return append([]*job{e.election}, e.jobs...)
+}
+
+// holder is the identity in the Lease, as last seen, and whether this process waits for it.
+func (e *Engine) holder() (identity string, standingBy bool) {
+	if e.leader == nil {
+		return "", false
+	}
+	return e.leader.Holder(), e.term == 0
 }
 
 func (e *Engine) readiness() port.Readiness {
-	for _, j := range e.jobs {
+	for _, j := range e.machines() {
 		if j.problem != "" {
 			return port.Readiness{Problem: j.name + ": " + j.problem}
 		}
@@ -75,7 +182,7 @@ func (e *Engine) readiness() port.Readiness {
 // NextWake implements [port.Machine].
 func (e *Engine) NextWake() (time.Time, bool) {
 	var first timer.Earliest
-	for _, j := range e.jobs {
+	for _, j := range e.machines() {
 		first.Add(j.NextWake())
 	}
 	return first.At, first.OK
@@ -84,7 +191,7 @@ func (e *Engine) NextWake() (time.Time, bool) {
 // Busy implements [port.Machine].
 func (e *Engine) Busy() int {
 	n := 0
-	for _, j := range e.jobs {
+	for _, j := range e.machines() {
 		n += j.Busy()
 	}
 	return n
@@ -93,7 +200,7 @@ func (e *Engine) Busy() int {
 // Pending implements [port.Machine].
 func (e *Engine) Pending() []port.Work {
 	var work []port.Work
-	for _, j := range e.jobs {
+	for _, j := range e.machines() {
 		work = append(work, j.Pending()...)
 	}
 	return work
