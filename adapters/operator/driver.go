@@ -7,11 +7,13 @@ package operator
 
 import (
 	"context"
+	"slices"
 	"sync/atomic"
 	"time"
 
 	"github.com/benbjohnson/clock"
 	"github.com/prometheus/client_golang/prometheus"
+	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/kubernetes"
 
 	"github.com/davit-operator/davit/adapters/internal/kube"
@@ -23,10 +25,17 @@ import (
 // Ports is the world that a [Driver] acts on.
 type Ports struct {
 	Client kubernetes.Interface
-	Server string // the API server's address, for messages
-	Clock  clock.Clock
+	// Dynamic is for custom kinds. It may be nil if the settings name none.
+	Dynamic dynamic.Interface
+	Server  string // the API server's address, for messages
+	Clock   clock.Clock
 	// Note receives each decision, during the [Driver.Step] that made it. It may be nil.
 	Note func(port.Note)
+	// Cancel receives each [port.Cancel] in the same way. It concerns the requests of earlier steps,
+	// since Step returns none that is cancelled already. It may be nil.
+	Cancel func(port.ID)
+	// Post carries out a [port.Post]. Its error is logged, so it must not show the URL. It may be nil.
+	Post func(ctx context.Context, contentType string, body []byte) (status int, err error)
 }
 
 // Driver is one life of the operator. Step, NextWake, Busy and Pending must be called one at a time.
@@ -34,7 +43,7 @@ type Ports struct {
 type Driver struct {
 	engine   *core.Engine
 	client   kube.Client
-	note     func(port.Note)
+	ports    Ports
 	metrics  metrics.Store
 	notReady atomic.Pointer[string]
 }
@@ -46,6 +55,8 @@ type Stream interface {
 	Close()
 }
 
+const postTimeout = 10 * time.Second
+
 var (
 	requestsMetric = &port.Metric{Name: "davit_api_requests_total", Labels: []string{"verb", "resource", "result"},
 		Help: "Requests to the API server. A list counts once, however many pages it takes."}
@@ -56,15 +67,25 @@ var (
 func NewDriver(config core.Config, ports Ports) *Driver {
 	d := &Driver{
 		engine: core.New(config),
-		client: kube.Client{Typed: ports.Client, Server: ports.Server, Clock: ports.Clock},
-		note:   ports.Note,
+		client: kube.Client{Typed: ports.Client, Dynamic: ports.Dynamic, Server: ports.Server, Clock: ports.Clock},
+		ports:  ports,
 	}
-	if d.note == nil {
-		d.note = func(port.Note) {}
+	if standsInForReloader(config) {
+		d.client.FieldManager = "Reloader" // GitOps tools are told to ignore that manager's fields.
+	}
+	if ports.Note == nil {
+		d.ports.Note = func(port.Note) {}
+	}
+	if ports.Cancel == nil {
+		d.ports.Cancel = func(port.ID) {}
 	}
 	d.notReady.Store(new("starting"))
 	d.metrics.Apply(port.Measure{Metric: readyMetric})
 	return d
+}
+
+func standsInForReloader(config core.Config) bool {
+	return config.Restart.Peers.StandIn && config.Restart.Peers.Reloader != nil
 }
 
 // Step gives the core an input, carries out the effects that cannot block, and returns the rest.
@@ -74,8 +95,11 @@ func (d *Driver) Step(now time.Time, in port.Input) []port.Request {
 		switch e := effect.(type) {
 		case port.Request:
 			requests = append(requests, e)
+		case port.Cancel:
+			requests = slices.DeleteFunc(requests, func(r port.Request) bool { return covers(e.ID, r.Header().ID) })
+			d.ports.Cancel(e.ID)
 		case port.Note:
-			d.note(e)
+			d.ports.Note(e)
 		case port.Measure:
 			d.metrics.Apply(e)
 		case port.Readiness:
@@ -85,11 +109,15 @@ func (d *Driver) Step(now time.Time, in port.Input) []port.Request {
 	return requests
 }
 
+func covers(cancelled, id port.ID) bool {
+	return cancelled == id || cancelled == port.ID{Owner: id.Owner}
+}
+
 func (d *Driver) setReadiness(problem string) {
 	switch before := *d.notReady.Swap(&problem); {
 	case before != "" && problem == "":
 		d.metrics.Apply(port.Measure{Metric: readyMetric, Add: 1})
-		d.note(port.Note{Level: port.Info, Reason: "Ready", Message: "is in step with the cluster"})
+		d.ports.Note(port.Note{Level: port.Info, Reason: "Ready", Message: "is in step with the cluster"})
 	case before == "" && problem != "":
 		d.metrics.Apply(port.Measure{Metric: readyMetric, Add: -1})
 	}
@@ -97,9 +125,29 @@ func (d *Driver) setReadiness(problem string) {
 
 // Do carries out any request but a watch, and blocks until it has the answer.
 func (d *Driver) Do(ctx context.Context, request port.Request) port.Reply {
+	if post, ok := request.(port.Post); ok {
+		return d.post(ctx, post)
+	}
 	reply := d.client.Do(ctx, request)
 	d.count(request, reply)
 	return reply
+}
+
+func (d *Driver) post(ctx context.Context, request port.Post) port.Posted {
+	if d.ports.Post == nil {
+		return port.Posted{ID: request.ID, Failure: &port.Failure{Class: port.Refused, Message: "cannot post: no URL is set"}}
+	}
+	ctx, cancel := d.ports.Clock.WithTimeout(ctx, postTimeout)
+	defer cancel()
+	status, err := d.ports.Post(ctx, request.ContentType, request.Body)
+	if err == nil {
+		return port.Posted{ID: request.ID, Status: status}
+	}
+	cause := err.Error()
+	if ctx.Err() != nil {
+		cause = "no answer within " + postTimeout.String()
+	}
+	return port.Posted{ID: request.ID, Failure: &port.Failure{Class: port.Unknown, Message: "cannot post: " + cause}}
 }
 
 // Open establishes a watch. It returns a stream and [port.Opened], or nil and [port.Closed].
@@ -117,7 +165,7 @@ func (d *Driver) count(request port.Request, reply port.Reply) {
 	if failure := reply.Failed(); failure != nil {
 		result = string(failure.Class)
 	}
-	labels := []string{request.Verb(), request.Header().Target.Resource.Plural, result}
+	labels := []string{request.Verb(), kube.RuleResource(request), result}
 	d.metrics.Apply(port.Measure{Metric: requestsMetric, Labels: labels, Add: 1})
 }
 

@@ -1,15 +1,12 @@
 package operator
 
 import (
-	"errors"
-	"fmt"
-	"strings"
 	"time"
 
 	"github.com/spf13/pflag"
-	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/davit-operator/davit/core"
+	"github.com/davit-operator/davit/internal/peer"
 )
 
 // BindFlags sets config to its defaults and adds the flags that change it. These are the flags
@@ -22,11 +19,21 @@ func BindFlags(flags *pflag.FlagSet, config *core.Config) {
 		return pflag.NormalizedName(name)
 	})
 	flags.StringSliceVarP(&config.Namespaces, "namespaces", "n", nil, "watch only these namespaces (default: all)")
+	flags.StringVar(&config.NamespaceSelector, "namespace-selector", "", "watch only the namespaces that this label selector matches")
+	flags.StringSliceVar(&config.IgnoredNamespaces, "ignore-namespaces", nil, "leave these namespaces alone")
 	flags.StringVar(&config.Namespace, "operator-namespace", "",
-		"namespace for davit's digest key (default: that of the pod or of the kubeconfig's context)")
+		"namespace for davit's digest key and Lease (default: that of the pod or of the kubeconfig's context)")
 	flags.BoolVar(&config.DryRun, "dry-run", false, "log every decision, and write nothing")
 
-	restart := &config.Restart
+	leader := &config.Leader
+	flags.BoolVar(&leader.Enabled, "leader-elect", false, "act only while holding a Lease, so that replicas can stand by")
+	flags.StringVar(&leader.Lease, "leader-lease", "", "name of the Lease (default: derived from the namespaces to watch)")
+	flags.StringVar(&leader.Identity, "leader-identity", "", "name of this process in the Lease (default: the host name and a random suffix)")
+
+	bindRestartFlags(flags, &config.Restart)
+}
+
+func bindRestartFlags(flags *pflag.FlagSet, restart *core.RestartConfig) {
 	flags.BoolVar(&restart.Enabled, "restart", true, "restart workloads that opt in when their configs change")
 	flags.DurationVar(&restart.GracePeriod, "restart-grace-period", 5*time.Second,
 		"how long a workload's configs must be quiet before it restarts")
@@ -35,34 +42,13 @@ func BindFlags(flags *pflag.FlagSet, config *core.Config) {
 	flags.BoolVar(&restart.OnDelete, "reload-on-delete", false, "restart even when a required config or key has been deleted")
 	flags.BoolVar(&restart.CompareVersions, "restart-compare-versions", true,
 		"let resource versions prove that someone else's rollout covers a change")
-}
-
-// Validate reports the first setting that davit cannot run with, and how to mend it.
-func Validate(config core.Config) error {
-	if config.Restart.GracePeriod < 0 {
-		return errors.New("restart-grace-period is negative; give 0s or more")
-	}
-	if config.Restart.MaxDelay < 0 {
-		return errors.New("restart-max-delay is negative; give 0s or more")
-	}
-	for _, namespace := range config.Namespaces {
-		if err := validateNamespace("namespaces", namespace); err != nil {
-			return err
-		}
-	}
-	if config.Namespace == "" {
-		return nil
-	}
-	return validateNamespace("operator-namespace", config.Namespace)
-}
-
-func validateNamespace(flag, name string) error {
-	if len(validation.IsDNS1123Label(name)) == 0 {
-		return nil
-	}
-	fix := `use lower-case letters, digits and "-"`
-	if strings.ContainsAny(name, " \t") {
-		fix = "separate names with commas and no spaces"
-	}
-	return fmt.Errorf("%s: %q is not the name of a namespace; %s", flag, name, fix)
+	flags.IntVar(&restart.MaxConcurrent, "restart-max-concurrent", 0, "most restarts whose rollouts are unfinished; 0 is no limit")
+	flags.IntVar(&restart.MaxPerHour, "restart-max-per-hour", 20, "most restarts of one workload in any hour; 0 is no limit")
+	flags.DurationVar(&restart.ProgressDeadline, "restart-progress-deadline", 10*time.Minute,
+		"how long a rollout may make no progress, unless the workload has a deadline of its own")
+	flags.StringSliceVar(&restart.SharedNamespaces, "restart-shared-namespaces", nil,
+		"namespaces whose configs workloads elsewhere may name in an annotation")
+	restart.Kinds, restart.Peers = nil, peer.Settings{}
+	flags.Var((*kindsFlag)(&restart.Kinds), "restart-kind", "also restart this custom kind, given as `GROUP/VERSION/KIND[/PLURAL]=path.to.template`")
+	flags.Var((*peersFlag)(&restart.Peers), "restart-annotations", "also honour the annotations of these `tools`: reloader, xing, wave")
 }

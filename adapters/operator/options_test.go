@@ -22,12 +22,14 @@ func configFrom(args ...string) core.Config {
 var _ = Describe("the flags", func() {
 	It("have the documented defaults", func() {
 		Expect(configFrom()).To(Equal(core.Config{Restart: core.RestartConfig{
-			Enabled: true, GracePeriod: 5 * time.Second, MaxDelay: time.Minute, CompareVersions: true}}))
+			Enabled: true, GracePeriod: 5 * time.Second, MaxDelay: time.Minute, CompareVersions: true,
+			MaxPerHour: 20, ProgressDeadline: 10 * time.Minute}}))
 	})
 
 	It("each set their own field, and take kubectl's spellings of a namespace", func() {
 		config := configFrom("--namespaces=a,b", "--namespace=c", "-n", "d", "--operator-namespace=e", "--dry-run", "--restart=false",
-			"--restart-grace-period=0s", "--restart-max-delay=0s", "--reload-on-delete", "--restart-compare-versions=false")
+			"--restart-grace-period=0s", "--restart-max-delay=0s", "--reload-on-delete", "--restart-compare-versions=false",
+			"--restart-max-per-hour=0", "--restart-progress-deadline=0s")
 		Expect(config).To(Equal(core.Config{Namespaces: []string{"a", "b", "c", "d"}, Namespace: "e", DryRun: true,
 			Restart: core.RestartConfig{OnDelete: true}}))
 		Expect(Validate(config)).To(Succeed())

@@ -8,8 +8,11 @@ import (
 	"fmt"
 	"log/slog"
 	"net"
+	"os"
+	"strings"
 
 	"github.com/benbjohnson/clock"
+	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/rest"
 
@@ -42,9 +45,11 @@ func Run(ctx context.Context, o Options) error {
 		return fmt.Errorf("cannot use the cluster's settings: %w; check the kubeconfig", err)
 	}
 	o.Config.Namespace = cmp.Or(o.Config.Namespace, "default")
+	host, _ := os.Hostname()
+	o.Config.Leader.Identity = cmp.Or(o.Config.Leader.Identity, cmp.Or(host, "davit")+"_"+strings.ToLower(rand.Text()[:8]))
 	_, _ = rand.Read(o.Config.Entropy[:]) // It never fails.
 	logger, wall := cmp.Or(o.Logger, slog.Default()), clock.New()
-	driver := NewDriver(o.Config, Ports{Client: client, Server: o.Cluster.Host, Clock: wall, Note: logNotes(ctx, logger)})
+	driver := NewDriver(o.Config, Ports{Client: client, Dynamic: dynamic.NewForConfigOrDie(o.Cluster), Server: o.Cluster.Host, Clock: wall, Note: logNotes(ctx, logger)})
 
 	if o.Listen != "" {
 		listener, err := new(net.ListenConfig).Listen(ctx, "tcp", o.Listen)

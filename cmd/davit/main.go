@@ -8,10 +8,11 @@ import (
 	"io"
 	"os"
 	"os/signal"
-	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
+
+	"github.com/davit-operator/davit/internal/flagenv"
 )
 
 // The exit statuses of every command.
@@ -41,7 +42,7 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	}
 	root.AddCommand(runCommand(), testCommand(), fuzzCommand(), schemaCommand())
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
-		return fmt.Errorf("%w; see `%s --help`", withFix(err), cmd.CommandPath())
+		return fmt.Errorf("%w; see `%s --help`", flagenv.WithFix(err), cmd.CommandPath())
 	})
 	root.SetArgs(args)
 	root.SetOut(stdout)
@@ -55,14 +56,4 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		return exitBadInput
 	}
 	return exitOK
-}
-
-func withFix(err error) error {
-	if strings.Contains(err.Error(), "missing unit in duration") {
-		return fmt.Errorf("%w; add one, as in 30s or 5m", err)
-	}
-	if strings.Contains(err.Error(), "ParseBool") {
-		return fmt.Errorf("%w; write true or false", err)
-	}
-	return err
 }

@@ -11,12 +11,12 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 	_ "k8s.io/client-go/plugin/pkg/client/auth/oidc" // for kubeconfigs with that auth provider
 	"k8s.io/client-go/tools/clientcmd"
 	"k8s.io/klog/v2"
 
 	"github.com/davit-operator/davit/adapters/operator"
+	"github.com/davit-operator/davit/internal/flagenv"
 )
 
 type runFlags struct {
@@ -46,7 +46,7 @@ Every flag has an environment variable: --dry-run is DAVIT_DRY_RUN. The flag win
 			return nil
 		},
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if err := errors.Join(readEnvironment(cmd.Flags()), f.setLogger(cmd.ErrOrStderr())); err != nil {
+			if err := errors.Join(flagenv.Read(cmd.Flags(), os.Getenv), f.setLogger(cmd.ErrOrStderr())); err != nil {
 				return err
 			}
 			if cmd.Flags().Changed("namespaces") && len(f.Config.Namespaces) == 0 {
@@ -68,21 +68,6 @@ Every flag has an environment variable: --dry-run is DAVIT_DRY_RUN. The flag win
 	flags.StringVar(&f.logFormat, "log-format", "json", "json or text")
 	flags.StringVar(&f.logLevel, "log-level", "info", "debug, info, warn or error")
 	return cmd
-}
-
-func readEnvironment(flags *pflag.FlagSet) error {
-	var errs []error
-	flags.VisitAll(func(flag *pflag.Flag) {
-		name := "DAVIT_" + strings.ToUpper(strings.ReplaceAll(flag.Name, "-", "_"))
-		value := os.Getenv(name)
-		if value == "" || flag.Changed {
-			return
-		}
-		if err := flag.Value.Set(value); err != nil {
-			errs = append(errs, fmt.Errorf("%s=%q is not a valid %s: %w", name, value, flag.Value.Type(), withFix(err)))
-		}
-	})
-	return errors.Join(errs...)
 }
 
 func (f *runFlags) setLogger(out io.Writer) error {

@@ -4,6 +4,7 @@
 package kube
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -13,14 +14,17 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/kubernetes"
+	coordinationv1 "k8s.io/client-go/kubernetes/typed/coordination/v1"
 
 	"github.com/davit-operator/davit/core/port"
 )
 
 const (
-	fieldManager   = "davit"
 	requestTimeout = 30 * time.Second
+	// leaseTimeout leaves a leader time for another try before it has to step down.
+	leaseTimeout = 3 * time.Second
 
 	// A page is sized from the one before, to hold about pageBytes. It starts small,
 	// since an object may be 1 MB.
@@ -31,12 +35,24 @@ const (
 
 // Client is safe for concurrent use.
 type Client struct {
-	Typed  kubernetes.Interface
-	Server string // for messages
-	Clock  clock.Clock
+	Typed   kubernetes.Interface
+	Dynamic dynamic.Interface
+	// Leases, if set, takes the place of Typed for them.
+	Leases       coordinationv1.LeasesGetter
+	FieldManager string // "davit" if empty
+	Server       string // for messages
+	Account      string // whose credentials these are, for messages; "davit" if empty
+	Clock        clock.Clock
 }
 
-// Do carries out any request but a watch.
+func timeout(request port.Request) time.Duration {
+	if IsLease(request) {
+		return leaseTimeout
+	}
+	return requestTimeout
+}
+
+// Do carries out any request but a watch or a post.
 func (c *Client) Do(ctx context.Context, request port.Request) port.Reply {
 	call := request.Header()
 	if list, ok := request.(port.List); ok {
@@ -50,6 +66,9 @@ func (c *Client) Do(ctx context.Context, request port.Request) port.Reply {
 	if err != nil {
 		return port.Answered{ID: call.ID, Failure: c.failure(request, err)}
 	}
+	if object == nil {
+		return port.Answered{ID: call.ID}
+	}
 	return port.Answered{ID: call.ID, Object: project(object, call.Project)}
 }
 
@@ -59,15 +78,26 @@ func (c *Client) one(ctx context.Context, request port.Request) (runtime.Object,
 	if err != nil {
 		return nil, err
 	}
-	ctx, cancel := c.Clock.WithTimeout(ctx, requestTimeout)
+	ctx, cancel := c.Clock.WithTimeout(ctx, timeout(request))
 	defer cancel()
+	manager := cmp.Or(c.FieldManager, "davit")
 	switch r := request.(type) {
 	case port.Get:
 		return objects.get(ctx, target.Name)
 	case port.Create:
-		return objects.create(ctx, r.Object, metav1.CreateOptions{FieldManager: fieldManager})
+		return objects.create(ctx, r.Object, metav1.CreateOptions{FieldManager: manager})
+	case port.Update:
+		return objects.update(ctx, r.Object, metav1.UpdateOptions{FieldManager: manager})
 	case port.Patch:
-		return objects.patch(ctx, target.Name, types.MergePatchType, r.Body, metav1.PatchOptions{FieldManager: fieldManager})
+		how := types.MergePatchType
+		if r.Strategic {
+			how = types.StrategicMergePatchType
+		}
+		return objects.patch(ctx, target.Name, how, r.Body, metav1.PatchOptions{FieldManager: manager})
+	case port.Delete:
+		return nil, objects.delete(ctx, target.Name, deleteOptions(r))
+	case port.Evict:
+		return nil, c.evict(ctx, r)
 	}
 	return nil, fmt.Errorf("a %s request has no single answer", request.Verb())
 }
@@ -79,12 +109,12 @@ func (c *Client) list(ctx context.Context, r port.List) (port.Listed, error) {
 	if err != nil {
 		return listed, err
 	}
-	options := metav1.ListOptions{Limit: firstPage}
+	options := metav1.ListOptions{Limit: firstPage, LabelSelector: r.Selector, FieldSelector: byName(r.Target)}
 	if r.VersionOnly {
 		options.Limit = 1
 	}
 	for {
-		pageCtx, cancel := c.Clock.WithTimeout(ctx, requestTimeout)
+		pageCtx, cancel := c.Clock.WithTimeout(ctx, timeout(r))
 		page, err := objects.list(pageCtx, options)
 		cancel()
 		if err != nil {

@@ -1,6 +1,7 @@
 package kube
 
 import (
+	"cmp"
 	"context"
 	"crypto/tls"
 	"errors"
@@ -10,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	policyv1 "k8s.io/api/policy/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -20,11 +22,14 @@ import (
 func (c *Client) failure(request port.Request, err error) *port.Failure {
 	class, cause := c.classify(request, err)
 	target := request.Header().Target
-	subject := target.String()
+	verb, subject := request.Verb(), target.String()
+	if _, ok := request.(port.Evict); ok {
+		verb = "evict"
+	}
 	if target.Resource.Plural == "events" {
 		subject = "an Event in " + target.Namespace // Its name tells people nothing.
 	}
-	f := &port.Failure{Class: class, Message: fmt.Sprintf("cannot %s %s: %s", request.Verb(), subject, cause)}
+	f := &port.Failure{Class: class, Message: fmt.Sprintf("cannot %s %s: %s", verb, subject, cause), Denied: denied(request, err)}
 	if seconds, ok := apierrors.SuggestsClientDelay(err); ok {
 		f.RetryAfter = time.Duration(seconds) * time.Second
 	}
@@ -34,7 +39,7 @@ func (c *Client) failure(request port.Request, err error) *port.Failure {
 func (c *Client) classify(request port.Request, err error) (port.Class, string) {
 	var answer apierrors.APIStatus
 	if !errors.As(err, &answer) {
-		return port.Unknown, c.unreachable(err)
+		return port.Unknown, c.unreachable(request, err)
 	}
 	status := answer.Status()
 	switch code := int(status.Code); {
@@ -43,33 +48,78 @@ func (c *Client) classify(request port.Request, err error) (port.Class, string) 
 		return port.Expired, status.Message
 	case code == http.StatusConflict:
 		return port.Conflict, status.Message
-	case code == http.StatusNotFound && request.Verb() == "create" && request.Header().Target.Resource.Plural == "secrets":
-		return port.NotFound, status.Message + "; create the namespace, or name another with --operator-namespace"
 	case code == http.StatusNotFound:
-		return port.NotFound, status.Message
+		return port.NotFound, notFound(request, status)
 	case code == http.StatusTooManyRequests:
-		return port.Throttled, "the API server asks for fewer requests"
+		return port.Throttled, throttled(status)
 	case code == http.StatusUnauthorized:
 		return port.Refused, "the API server does not accept davit's credentials; renew those in the kubeconfig, " +
 			"or mount the ServiceAccount's token"
-	case code == http.StatusForbidden && strings.Contains(status.Message, " cannot "+request.Verb()+" resource "):
-		return port.Refused, status.Message + "; " + grant(request)
+	case denied(request, err):
+		return port.Refused, status.Message + "; " + c.grant(request)
 	case code >= http.StatusBadRequest && code < http.StatusInternalServerError && code != http.StatusRequestTimeout:
 		return port.Refused, "the cluster refused: " + status.Message
 	}
 	return port.Unknown, "the API server failed: " + status.Message
 }
 
-func grant(request port.Request) string {
+func notFound(request port.Request, status metav1.Status) string {
 	target := request.Header().Target
-	rule := fmt.Sprintf("{apiGroups: [%q], resources: [%s], verbs: [%s]}", target.Resource.Group, target.Resource.Plural, request.Verb())
-	if target.Namespace == "" {
-		return "add the rule " + rule + " to a ClusterRole bound to davit, or limit davit with --namespaces"
+	r := target.Resource
+	_, creates := request.(port.Create)
+	switch {
+	case creates && (r.Plural == "secrets" || IsLease(request)):
+		return status.Message + "; create the namespace, or name another with --operator-namespace"
+	case target.Name == "" && !IsTyped(r):
+		return fmt.Sprintf("the cluster does not serve %s in %s; install the CustomResourceDefinition, "+
+			"or check the version and the plural with `kubectl api-resources`", r.Plural, r.APIVersion())
 	}
-	return "add the rule " + rule + " to a Role bound to davit in " + target.Namespace
+	return status.Message
 }
 
-func (c *Client) unreachable(err error) string {
+// throttled keeps the cause of a refused eviction, which names the disruption budget.
+func throttled(status metav1.Status) string {
+	if status.Details != nil {
+		for _, cause := range status.Details.Causes {
+			if cause.Type == policyv1.DisruptionBudgetCause {
+				return cmp.Or(cause.Message, status.Message)
+			}
+		}
+	}
+	if strings.Contains(status.Message, "disruption budget") {
+		return status.Message
+	}
+	return "the API server asks for fewer requests"
+}
+
+// denied tells a refusal by RBAC from one by admission or a quota, which have the same code.
+func denied(request port.Request, err error) bool {
+	return apierrors.IsForbidden(err) && strings.Contains(err.Error(), " cannot "+request.Verb()+" resource ")
+}
+
+// RuleResource is the request's resource, as RBAC rules spell it.
+func RuleResource(request port.Request) string {
+	if _, ok := request.(port.Evict); ok {
+		return "pods/eviction"
+	}
+	return request.Header().Target.Resource.Plural
+}
+
+func (c *Client) grant(request port.Request) string {
+	target := request.Header().Target
+	rule := fmt.Sprintf("add the rule {apiGroups: [%q], resources: [%s], verbs: [%s]} to a ",
+		target.Resource.Group, RuleResource(request), request.Verb())
+	account := cmp.Or(c.Account, "davit")
+	switch {
+	case groupResource(target.Resource).String() == "namespaces":
+		return rule + "ClusterRole bound to " + account + ", or give --namespaces in place of --namespace-selector"
+	case target.Namespace == "":
+		return rule + "ClusterRole bound to " + account + ", or limit davit with --namespaces"
+	}
+	return rule + "Role bound to " + account + " in " + target.Namespace
+}
+
+func (c *Client) unreachable(request port.Request, err error) string {
 	fix := "check that it runs and that --kubeconfig and --context name the right cluster"
 	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
 		fix = "check the certificate authority in the kubeconfig"
@@ -78,7 +128,7 @@ func (c *Client) unreachable(err error) string {
 		return fmt.Sprintf("the kubeconfig's credential plugin failed (%v); log in again, or mend its exec section", err)
 	}
 	if errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded) {
-		err = fmt.Errorf("no answer within %s", requestTimeout)
+		err = fmt.Errorf("no answer within %s", timeout(request))
 	}
 	if wrapper, ok := errors.AsType[*url.Error](err); ok {
 		err = wrapper.Err

@@ -3,10 +3,12 @@ package kube
 import (
 	"context"
 	"errors"
+	"hash/crc32"
 	"reflect"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/watch"
 
 	"github.com/davit-operator/davit/core/port"
@@ -37,14 +39,31 @@ func (c *Client) open(ctx context.Context, cancel context.CancelFunc, r port.Wat
 		return nil, err
 	}
 	// The time-out is for the answer's headers only, not for the life of the watch.
-	timeout := c.Clock.AfterFunc(requestTimeout, cancel)
-	defer timeout.Stop()
-	events, err := objects.watch(ctx, metav1.ListOptions{ResourceVersion: r.From, AllowWatchBookmarks: true})
+	headers := c.Clock.AfterFunc(timeout(r), cancel)
+	defer headers.Stop()
+	events, err := objects.watch(ctx, metav1.ListOptions{
+		ResourceVersion: r.From, AllowWatchBookmarks: true, FieldSelector: byName(r.Target), TimeoutSeconds: lifetime(r.Target),
+	})
 	// client-go reports a connection that broke before the answer as a watch with no events.
 	if err == nil && reflect.TypeOf(events) == reflect.TypeOf(watch.NewEmptyWatch()) {
 		return nil, errors.New("the connection broke before the answer")
 	}
 	return events, err
+}
+
+// byName narrows a list or a watch to the target, if that is one object.
+func byName(target port.Ref) string {
+	if target.Name == "" {
+		return ""
+	}
+	return fields.OneTermEqualSelector("metadata.name", target.Name).String()
+}
+
+// lifetime is 12 to 24 hours, in seconds. Left to itself, the server would end each watch within the hour,
+// and an idle operator would keep making requests. Watches that began together end apart.
+func lifetime(target port.Ref) *int64 {
+	const least = 12 * 60 * 60
+	return new(least + int64(crc32.ChecksumIEEE([]byte(target.String()))%least))
 }
 
 // Next blocks for the next [port.Observed], or for the [port.Closed] that ends the stream.

@@ -17,28 +17,37 @@ type Store struct {
 	series map[key]*series
 }
 
-type key struct {
-	metric *port.Metric
-	labels string
-}
+// key holds the metric's name, so that a new machine continues the series of the one before.
+type key struct{ name, labels string }
 
 type series struct {
+	metric *port.Metric
 	labels []string
-	value  float64
+	value  float64 // for a histogram, the sum
+	count  uint64
+	within []uint64 // for each bucket, the observations up to its bound
 }
 
 // Apply carries out a measurement.
 func (s *Store) Apply(m port.Measure) {
-	k := key{m.Metric, strings.Join(m.Labels, "\xff")}
+	k := key{m.Metric.Name, strings.Join(m.Labels, "\xff")}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.series == nil {
 		s.series = map[key]*series{}
 	}
-	if s.series[k] == nil {
-		s.series[k] = &series{labels: slices.Clone(m.Labels)}
+	one := s.series[k]
+	if one == nil {
+		one = &series{metric: m.Metric, labels: slices.Clone(m.Labels), within: make([]uint64, len(m.Metric.Buckets))}
+		s.series[k] = one
 	}
-	s.series[k].value += m.Add
+	one.value += m.Add
+	one.count++
+	for i, bound := range one.metric.Buckets {
+		if m.Add <= bound {
+			one.within[i]++
+		}
+	}
 }
 
 // Describe sends nothing, since machines declare their metrics as they measure.
@@ -55,17 +64,27 @@ func (s *Store) snapshot() []prometheus.Metric {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	all := make([]prometheus.Metric, 0, len(s.series))
-	for k, one := range s.series {
-		kind := prometheus.CounterValue
-		if k.metric.Gauge {
-			kind = prometheus.GaugeValue
-		}
-		desc := prometheus.NewDesc(k.metric.Name, k.metric.Help, k.metric.Labels, nil)
-		m, err := prometheus.NewConstMetric(desc, kind, one.value, one.labels...)
+	for _, one := range s.series {
+		desc := prometheus.NewDesc(one.metric.Name, one.metric.Help, one.metric.Labels, nil)
+		m, err := one.freeze(desc)
 		if err != nil {
 			m = prometheus.NewInvalidMetric(desc, err)
 		}
 		all = append(all, m)
 	}
 	return all
+}
+
+func (s *series) freeze(desc *prometheus.Desc) (prometheus.Metric, error) {
+	switch {
+	case len(s.within) > 0:
+		buckets := make(map[float64]uint64, len(s.within))
+		for i, bound := range s.metric.Buckets {
+			buckets[bound] = s.within[i]
+		}
+		return prometheus.NewConstHistogram(desc, s.count, s.value, buckets, s.labels...)
+	case s.metric.Gauge:
+		return prometheus.NewConstMetric(desc, prometheus.GaugeValue, s.value, s.labels...)
+	}
+	return prometheus.NewConstMetric(desc, prometheus.CounterValue, s.value, s.labels...)
 }

@@ -1,0 +1,76 @@
+package operator
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/davit-operator/davit/core"
+)
+
+// mostPerHour bounds the times that a workload's record has to hold.
+const mostPerHour = 1000
+
+// Validate reports the first setting that davit cannot run with, and how to mend it.
+func Validate(config core.Config) error {
+	return cmp.Or(validateRestarts(config.Restart), validateScope(config), validateLease(config.Leader.Lease))
+}
+
+func validateRestarts(c core.RestartConfig) error {
+	switch {
+	case c.GracePeriod < 0:
+		return errors.New("restart-grace-period is negative; give 0s or more")
+	case c.MaxDelay < 0:
+		return errors.New("restart-max-delay is negative; give 0s or more")
+	case c.ProgressDeadline < 0:
+		return errors.New("restart-progress-deadline is negative; give a duration such as 10m")
+	case c.MaxConcurrent < 0:
+		return errors.New("restart-max-concurrent is negative; give 1 or more, or 0 for no limit")
+	case c.MaxPerHour < 0 || c.MaxPerHour > mostPerHour:
+		return fmt.Errorf("restart-max-per-hour is %d; give 1 to %d, or 0 for no limit", c.MaxPerHour, mostPerHour)
+	}
+	return cmp.Or(validateKinds(c.Kinds), validateNamespaces("restart-shared-namespaces", c.SharedNamespaces...))
+}
+
+func validateScope(c core.Config) error {
+	if err := cmp.Or(validateNamespaces("namespaces", c.Namespaces...), validateNamespaces("ignore-namespaces", c.IgnoredNamespaces...)); err != nil {
+		return err
+	}
+	watched := func(namespace string) bool { return !slices.Contains(c.IgnoredNamespaces, namespace) }
+	if len(c.Namespaces) > 0 && !slices.ContainsFunc(c.Namespaces, watched) {
+		return errors.New("ignore-namespaces covers all that namespaces names, which leaves nothing to watch; shorten it")
+	}
+	if _, err := labels.Parse(c.NamespaceSelector); err != nil {
+		return fmt.Errorf("namespace-selector: %w; write it as for kubectl, such as team=shop,tier!=test", err)
+	}
+	if c.Namespace == "" {
+		return nil
+	}
+	return validateNamespaces("operator-namespace", c.Namespace)
+}
+
+func validateNamespaces(flag string, names ...string) error {
+	for _, name := range names {
+		if len(validation.IsDNS1123Label(name)) == 0 {
+			continue
+		}
+		fix := `use lower-case letters, digits and "-"`
+		if strings.ContainsAny(name, " \t") {
+			fix = "separate names with commas and no spaces"
+		}
+		return fmt.Errorf("%s: %q is not the name of a namespace; %s", flag, name, fix)
+	}
+	return nil
+}
+
+func validateLease(name string) error {
+	if name != "" && len(validation.IsDNS1123Subdomain(name)) > 0 {
+		return fmt.Errorf(`leader-lease: %q is not the name of a Lease; use lower-case letters, digits, "-" and "."`, name)
+	}
+	return nil
+}
