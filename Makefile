@@ -1,7 +1,7 @@
 # docs/development.md explains each target.
 
 .DEFAULT_GOAL := help
-.PHONY: help build demo lint test e2e browser bench fuzz mutants control-plane
+.PHONY: help build demo lint test e2e browser bench bench-cluster bench-sim fuzz mutants control-plane
 
 TAGS := browser,e2e,mutants
 
@@ -31,7 +31,12 @@ e2e: ## Run the built binary against a real API server and real controllers
 browser: ## Test the HTML page in Chromium
 	go test -count 1 -tags browser ./sim/internal/report
 
-bench: ## Run the benchmarks
+bench: bench-sim bench-cluster ## Run both of the next
+
+bench-cluster: build ## Measure davit on real API servers; takes RELOADER=/path, XING=/path and SCENES=a,b
+	$(WITH_CONTROL_PLANE) go run ./e2e/cost -davit bin/davit -reloader '$(RELOADER)' -xing '$(XING)' -scenes '$(SCENES)'
+
+bench-sim: ## Measure the core and the simulator
 	$(WITH_CONTROL_PLANE) go test -run '^$$' -bench . -timeout 30m -p 1 ./core/... ./sim/...
 
 fuzz: build ## Check the invariants over random scenarios

@@ -17,7 +17,7 @@ import (
 	appsv1client "k8s.io/client-go/kubernetes/typed/apps/v1"
 )
 
-// StartControllers runs the workload controllers and the garbage collector of the
+// StartControllers runs the workload, Job and disruption controllers and the garbage collector of the
 // kube-controller-manager at binary, and returns once they act. They run until ctx is cancelled or
 // the server stops. There is no scheduler and no kubelet: pods stay pending.
 func (s *Server) StartControllers(ctx context.Context, binary string) error {
@@ -47,7 +47,7 @@ func (s *Server) launchControllers(ctx context.Context, binary string) (*process
 	}
 	cmd := exec.CommandContext(ctx, binary,
 		"--kubeconfig="+kubeconfig,
-		"--controllers=deployment,replicaset,statefulset,daemonset,garbagecollector",
+		"--controllers=deployment,replicaset,statefulset,daemonset,job,disruption,garbagecollector",
 		"--leader-elect=false",
 		"--secure-port=0",
 		"--kube-api-qps=500",

@@ -91,6 +91,25 @@ var _ = Describe("a plane", func() {
 		Expect(dial(server)).NotTo(Succeed())
 	})
 
+	It("notes the requests of audited users, and keeps users and objects through a restart", func(ctx context.Context) {
+		server, err := start(ctx).NewServer(ctx, controlplane.WithAudit)
+		Expect(err).NotTo(HaveOccurred())
+		user, err := server.AddUser("watched", "system:masters", controlplane.AuditedGroup)
+		Expect(err).NotTo(HaveOccurred())
+		pods, log := kubernetes.NewForConfigOrDie(user).CoreV1().Pods("default"), server.AuditLog()
+
+		Expect(pods.Create(ctx, awkwardPod(), metav1.CreateOptions{})).Error().NotTo(HaveOccurred())
+		Expect(admin(server).CoreV1().Pods("").List(ctx, metav1.ListOptions{})).Error().NotTo(HaveOccurred())
+		Expect(log.Next()).To(Equal([]controlplane.Request{{User: "watched", Verb: "create", Resource: "pods"}}))
+
+		Expect(server.Restart()).To(Succeed())
+		Expect(pods.List(ctx, metav1.ListOptions{})).To(HaveField("Items", HaveLen(1)))
+		Expect(log.Next()).To(Equal([]controlplane.Request{{User: "watched", Verb: "list", Resource: "pods"}}))
+
+		server.Stop()
+		Expect(server.Restart()).To(MatchError(controlplane.ErrStopped))
+	})
+
 	It("leaves nothing behind when stopped while a server starts", func(ctx context.Context) {
 		plane := start(ctx)
 		failed := make(chan error, 1)

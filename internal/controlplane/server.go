@@ -32,24 +32,38 @@ type Server struct {
 	serving envtest.SecureServing
 	life    *lifetime
 	issuing sync.Mutex // envtest's certificate authority counts serial numbers without a lock.
+	audited bool
+
+	starting sync.Mutex // Guards api and running.
+	api      *envtest.APIServer
+	running  *process
 }
+
+// Option changes how a [Server] is set up.
+type Option func(*Server)
 
 // NewServer starts an empty API server, and returns once it is ready and has its default namespace.
 // The server runs until ctx is cancelled, [Server.Stop] is called or the plane stops.
-func (p *Plane) NewServer(ctx context.Context) (*Server, error) {
+func (p *Plane) NewServer(ctx context.Context, options ...Option) (*Server, error) {
 	life, err := p.life.child(ctx)
 	if err != nil {
 		return nil, err
 	}
 	s := &Server{life: life}
-	running, err := retry(life.ctx, func() (*process, error) { return s.start(p) })
+	for _, option := range options {
+		option(s)
+	}
+	s.running, err = retry(life.ctx, func() (*process, error) { return s.start(p) })
 	life.atEnd(func() {
-		if running != nil {
-			running.stop()
+		s.starting.Lock()
+		defer s.starting.Unlock()
+		if s.running != nil {
+			s.running.stop()
 		}
 		removeAll(s.dir)
 	})
 	if err == nil {
+		s.serving = s.api.SecureServing
 		s.Config, err = s.AddUser("admin", "system:masters")
 	}
 	if err == nil {
@@ -64,6 +78,24 @@ func (p *Plane) NewServer(ctx context.Context) (*Server, error) {
 
 // Stop kills the server and its controllers. It returns when they are gone, however often it is called.
 func (s *Server) Stop() { s.life.end() }
+
+// Restart kills the server and starts it again, with its address, users and objects. It returns once
+// the server is ready. A watch cannot resume from before the last write, so its client must list again.
+func (s *Server) Restart() error {
+	s.starting.Lock()
+	defer s.starting.Unlock()
+	if s.life.ctx.Err() != nil {
+		return ErrStopped
+	}
+	if s.running != nil {
+		s.running.stop()
+	}
+	var err error
+	if s.running, err = s.launch(); err != nil {
+		return err
+	}
+	return s.awaitReady()
+}
 
 // AddUser returns the client configuration of a user who may do only what RBAC grants to that name
 // and those groups.
@@ -84,14 +116,14 @@ func (s *Server) start(p *Plane) (*process, error) {
 	if err := os.Mkdir(s.dir, 0o700); err != nil {
 		return nil, err
 	}
-	api := &envtest.APIServer{
+	s.api = &envtest.APIServer{
 		Path:         filepath.Join(p.assets, apiServerBinary),
 		CertDir:      s.dir,
 		EtcdURL:      p.etcdURL,
 		StartTimeout: startTimeout,
 		StopTimeout:  killAtOnce,
 	}
-	api.Configure().
+	s.api.Configure().
 		Set("etcd-prefix", fmt.Sprintf("/server-%d/registry", number)).
 		Set("advertise-address", loopback).      // The default is taken from the default route.
 		Set("endpoint-reconciler-type", "none"). // Endpoints may not hold a loopback address.
@@ -101,12 +133,19 @@ func (s *Server) start(p *Plane) (*process, error) {
 		Set("disable-admission-plugins", strings.Join(disabledAdmission, ",")).
 		Set("enable-priority-and-fairness", "false").
 		Set("profiling", "false")
+	if s.audited {
+		if err := s.configureAudit(); err != nil {
+			return nil, err
+		}
+	}
+	return s.launch()
+}
+
+func (s *Server) launch() (*process, error) {
 	return launch(apiServerBinary, func(output *os.File) error {
-		api.Out, api.Err = output, output
-		err := api.Start()
-		s.serving = api.SecureServing
-		return err
-	}, api.Stop)
+		s.api.Out, s.api.Err = output, output
+		return s.api.Start()
+	}, s.api.Stop)
 }
 
 func (s *Server) awaitReady() error {

@@ -1,0 +1,65 @@
+//go:build linux
+
+package main
+
+import (
+	"time"
+
+	"github.com/davit-operator/davit/internal/controlplane"
+)
+
+// requests counts by verb. Those for Events and Leases count under these two words instead.
+type requests map[string]int
+
+const event, lease = "Event", "Lease"
+
+func (r requests) add(request controlplane.Request) {
+	switch request.Resource {
+	case "events":
+		r[event]++
+	case "leases":
+		r[lease]++
+	default:
+		r[request.Verb]++
+	}
+}
+
+// besides sums all but the given words.
+func (r requests) besides(words ...string) (total int) {
+	for _, n := range r {
+		total += n
+	}
+	for _, word := range words {
+		total -= r[word]
+	}
+	return total
+}
+
+type phase struct {
+	requests requests
+	cpu      time.Duration
+	// elapsed lasts until the subject's last sign of work.
+	elapsed time.Duration
+}
+
+// result is one life of one subject.
+type result struct {
+	scene   *scene
+	subject *subject
+
+	start, relist, edits, idle phase
+	cpu                        time.Duration
+	peak                       int64
+}
+
+type results []*result
+
+// find returns nil for what was not measured.
+func (all results) find(s *scene, who *subject) *result {
+	for _, r := range all {
+		if r.scene == s && r.subject == who {
+			return r
+		}
+	}
+	return nil
+}
