@@ -7,72 +7,69 @@ import (
 
 	"github.com/benbjohnson/clock"
 
+	"github.com/davit-operator/davit/core"
 	"github.com/davit-operator/davit/core/port"
 )
 
 const (
 	// drainTimeout is well inside a pod's default termination grace period.
 	drainTimeout = 10 * time.Second
-	// watchLifetime bounds how long a connection that has gone silent is trusted. Resuming costs no list.
-	watchLifetime = 5 * time.Minute
 	// inboxSize bounds what watches can queue. A full inbox slows them down and loses nothing.
 	inboxSize = 256
 )
 
 // loop owns the driver's core. Everything that blocks runs on other goroutines and reports to inbox.
 type loop struct {
-	driver *Driver
-	clock  clock.Clock
-	inbox  chan delivery
-	tasks  sync.WaitGroup
-	// Separate pools keep a long list or a backlog of Events from holding up a restart.
-	reads, writes, events pool
+	driver     *Driver
+	clock      clock.Clock
+	inbox      chan delivery
+	questions  chan func()
+	goroutines sync.WaitGroup
+	tasks      *tasks
+	// unsent holds the answers to requests that the loop has dropped, until the core has had them.
+	unsent []port.Reply
 }
 
 type delivery struct {
 	reply port.Reply
-	from  *pool // nil for a watch
+	task  *task
 }
 
-// pool bounds the requests in flight. Machines bound its queue, to one request for each object.
-type pool struct {
-	limit, running int
-	queue          []port.Request
+func newLoop(config core.Config, ports Ports) *loop {
+	l := &loop{clock: ports.Clock, inbox: make(chan delivery, inboxSize), questions: make(chan func()), tasks: newTasks()}
+	ports.Cancel = l.tasks.cancel
+	l.driver = NewDriver(config, ports)
+	return l
 }
 
-func newLoop(driver *Driver, c clock.Clock) *loop {
-	return &loop{
-		driver: driver, clock: c, inbox: make(chan delivery, inboxSize),
-		reads: pool{limit: 4}, writes: pool{limit: 8}, events: pool{limit: 4},
-	}
-}
-
-// run returns the number of writes that were still unanswered when it gave up on them.
+// run returns the number of requests that were still unanswered when it gave up on them.
 func (l *loop) run(stop context.Context) int {
 	ctx, cancel := context.WithCancel(context.WithoutCancel(stop))
-	defer l.tasks.Wait()
+	defer l.goroutines.Wait()
 	defer cancel()
 
-	l.step(ctx, port.Start{})
-	for l.turn(ctx, stop.Done()) {
-		l.tickIfDue(ctx)
+	l.step(port.Start{})
+	l.settle(ctx)
+	for l.wait(stop.Done()) && stop.Err() == nil {
+		l.settle(ctx)
 	}
 
-	l.writes.queue, l.reads.queue = nil, nil // The next start decides these again.
-	l.step(ctx, port.Stop{})
 	deadline, release := l.clock.WithTimeout(ctx, drainTimeout)
 	defer release()
-	unanswered := func() int { return l.writes.running + l.events.running + len(l.events.queue) }
-	for unanswered() > 0 {
-		if !l.turn(ctx, deadline.Done()) {
-			break
-		}
+	// A backlog of writes would put off the hand-over, and the next process decides them again.
+	for _, request := range l.tasks.stop() {
+		l.unsent = append(l.unsent, notSent(request, "davit is stopping"))
 	}
-	return unanswered()
+	l.step(port.Stop{})
+	l.settle(ctx)
+	for l.tasks.awaited > 0 && l.wait(deadline.Done()) {
+		l.settle(ctx)
+	}
+	return l.tasks.awaited
 }
 
-// turn waits for something to do, and reports false once done is closed.
-func (l *loop) turn(ctx context.Context, done <-chan struct{}) bool {
+// wait blocks until there is something to do, and delivers what has arrived. It reports false once done is closed.
+func (l *loop) wait(done <-chan struct{}) bool {
 	var wake <-chan time.Time
 	if at, ok := l.driver.NextWake(); ok {
 		timer := l.clock.Timer(l.clock.Until(at))
@@ -83,78 +80,81 @@ func (l *loop) turn(ctx context.Context, done <-chan struct{}) bool {
 	case <-done:
 		return false
 	case <-wake:
+	case question := <-l.questions:
+		question()
 	case d := <-l.inbox:
-		l.deliver(ctx, d)
+		l.deliver(d)
 	}
 	// What has arrived goes before the tick, but only so much: a busy watch must not starve it.
 	for range len(l.inbox) {
-		l.deliver(ctx, <-l.inbox)
+		l.deliver(<-l.inbox)
 	}
 	return true
 }
 
-func (l *loop) tickIfDue(ctx context.Context) {
+// settle ends a turn. Requests leave only here, after the tick, so that a leader whose term
+// ran out while the process stood still has cancelled its own by then.
+func (l *loop) settle(ctx context.Context) {
 	if at, ok := l.driver.NextWake(); ok && !at.After(l.clock.Now()) {
-		l.step(ctx, port.Tick{})
+		l.step(port.Tick{})
+	}
+	l.tasks.dispatch(func(t *task) context.CancelFunc {
+		own, cancel := context.WithCancel(ctx)
+		l.goroutines.Go(func() {
+			defer cancel()
+			report := func(reply port.Reply) {
+				select {
+				case l.inbox <- delivery{reply, t}:
+				case <-ctx.Done():
+				}
+			}
+			if watch, ok := t.request.(port.Watch); ok {
+				l.follow(own, watch, report)
+			} else {
+				report(l.driver.Do(own, t.request))
+			}
+		})
+		return cancel
+	})
+}
+
+func (l *loop) deliver(d delivery) {
+	if l.tasks.answered(d.task, d.reply) {
+		l.step(d.reply)
 	}
 }
 
-func (l *loop) deliver(ctx context.Context, d delivery) {
-	if d.from != nil {
-		d.from.running--
-	}
-	l.step(ctx, d.reply)
-}
-
-func (l *loop) step(ctx context.Context, in port.Input) {
-	for _, request := range l.driver.Step(l.clock.Now(), in) {
-		if watch, ok := request.(port.Watch); ok {
-			l.tasks.Go(func() { l.follow(ctx, watch) })
-			continue
+func (l *loop) step(in port.Input) {
+	for {
+		for _, request := range l.driver.Step(l.clock.Now(), in) {
+			if !l.tasks.add(request) {
+				l.unsent = append(l.unsent, notSent(request, "too many are waiting; check that the receiver answers"))
+			}
 		}
-		p := l.poolFor(request)
-		p.queue = append(p.queue, request)
-	}
-	for _, p := range []*pool{&l.reads, &l.writes, &l.events} {
-		for ; p.running < p.limit && len(p.queue) > 0; p.running++ {
-			request := p.queue[0]
-			p.queue[0], p.queue = nil, p.queue[1:]
-			l.tasks.Go(func() { l.post(ctx, delivery{l.driver.Do(ctx, request), p}) })
-		}
-	}
-}
-
-func (l *loop) poolFor(request port.Request) *pool {
-	switch request.(type) {
-	case port.List, port.Get:
-		return &l.reads
-	}
-	if request.Header().Target.Resource.Plural == "events" {
-		return &l.events
-	}
-	return &l.writes
-}
-
-func (l *loop) follow(ctx context.Context, request port.Watch) {
-	life, end := l.clock.WithTimeout(ctx, watchLifetime)
-	defer end()
-	stream, reply := l.driver.Open(ctx, request)
-	if stream != nil {
-		defer stream.Close()
-	}
-	for l.post(ctx, delivery{reply: reply}) {
-		if _, closed := reply.(port.Closed); closed {
+		if len(l.unsent) == 0 {
 			return
 		}
-		reply = stream.Next(life)
+		in, l.unsent = l.unsent[0], l.unsent[1:]
 	}
 }
 
-func (l *loop) post(ctx context.Context, d delivery) bool {
+// notSent answers a write or a post with a class of failure after which it cannot have taken effect.
+func notSent(request port.Request, cause string) port.Reply {
+	id := request.Header().ID
+	failure := &port.Failure{Class: port.Throttled, Message: "the request was not sent: " + cause}
+	if _, ok := request.(port.Post); ok {
+		return port.Posted{ID: id, Failure: failure}
+	}
+	return port.Answered{ID: id, Failure: failure}
+}
+
+// ask runs question on the loop, where it may look at the core.
+func (l *loop) ask(ctx context.Context, question func() string) (string, error) {
+	answer := make(chan string, 1)
 	select {
-	case l.inbox <- d:
-		return true
+	case l.questions <- func() { answer <- question() }:
+		return <-answer, nil
 	case <-ctx.Done():
-		return false
+		return "", ctx.Err()
 	}
 }

@@ -52,7 +52,7 @@ func startLoop(c *cluster, args ...string) *running {
 	ctx, stop := context.WithCancel(context.Background())
 	r := &running{clock: spyClock{Mock: clock.NewMock()}, stop: stop, done: make(chan struct{})}
 	// Requests have a clock of their own, which stands still, so none times out.
-	driver := NewDriver(configFrom(append(args, "--operator-namespace=davit")...), Ports{
+	l := newLoop(configFrom(append(args, "--operator-namespace=davit")...), Ports{
 		Client: kubernetes.NewForConfigOrDie(c.config()), Clock: clock.NewMock(),
 		Note: func(n port.Note) {
 			if n.Reason == "Restarted" || n.Reason == "WouldRestart" {
@@ -60,9 +60,10 @@ func startLoop(c *cluster, args ...string) *running {
 			}
 		},
 	})
+	l.clock = &r.clock
 	go func() {
 		defer close(r.done)
-		r.unanswered = newLoop(driver, &r.clock).run(ctx)
+		r.unanswered = l.run(ctx)
 	}()
 	DeferCleanup(func() {
 		r.beginStop()
@@ -70,7 +71,7 @@ func startLoop(c *cluster, args ...string) *running {
 		Eventually(r.done).Should(BeClosed())
 		expectNoGoroutinesLeft()
 	})
-	Eventually(driver.NotReady).Should(BeEmpty())
+	Eventually(l.driver.NotReady).Should(BeEmpty())
 	return r
 }
 
@@ -105,7 +106,7 @@ var _ = Describe("the loop", func() {
 		c := newCluster(1)
 		r := startLoop(c, "--dry-run")
 		watches, lists := c.watches.Load(), c.lists.Load()
-		r.clock.Add(watchLifetime)
+		r.clock.Add(silenceAtFirst * 3 / 2)
 		Eventually(c.watches.Load).Should(Equal(2 * watches))
 		Expect(c.lists.Load()).To(Equal(lists))
 	})

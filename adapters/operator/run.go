@@ -4,70 +4,111 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
-	"errors"
 	"fmt"
 	"log/slog"
 	"net"
 	"os"
 	"strings"
 
-	"github.com/benbjohnson/clock"
-	"k8s.io/client-go/dynamic"
-	"k8s.io/client-go/kubernetes"
+	"github.com/prometheus/client_golang/prometheus"
 	"k8s.io/client-go/rest"
 
+	"github.com/davit-operator/davit/adapters/internal/metrics"
 	"github.com/davit-operator/davit/adapters/internal/server"
+	"github.com/davit-operator/davit/adapters/internal/webhook"
 	"github.com/davit-operator/davit/core"
 	"github.com/davit-operator/davit/core/port"
 )
 
 // Options are the settings of [Run].
 type Options struct {
-	// Config's Entropy is filled by Run. Its Namespace defaults to "default".
+	// Config's Entropy is filled by Run. Its Namespace defaults to "default",
+	// and its Leader.Identity to the host name with a random suffix.
 	Config  core.Config
 	Cluster *rest.Config
-	// Listen is the address for /metrics, /healthz and /readyz. Empty means none.
+	// Listen is the address for metrics, probes and /explain. Empty means none.
 	Listen string
-	Logger *slog.Logger
+	// PostURL gets each [port.Post], through PostProxy if that is set. Neither is ever logged.
+	PostURL, PostProxy string
+	Logger             *slog.Logger
 }
 
-// Run operates on the cluster until ctx ends, and then waits briefly for writes in flight.
+// Run operates on the cluster until ctx ends, and then waits briefly for its last writes.
 // It fails only at start: a cluster that is unreachable or refuses requests is reported and retried.
 func Run(ctx context.Context, o Options) error {
+	if err := o.complete(); err != nil {
+		return err
+	}
+	var wire metrics.Store
+	if standsInForReloader(o.Config) {
+		o.Cluster.Wrap(wire.Transport)
+	}
+	ports, err := connect(o.Cluster)
+	if err != nil {
+		return err
+	}
+	ports.Note = logNotes(ctx, o.Logger)
+	if o.PostURL != "" {
+		sender := webhook.New(o.PostURL, o.PostProxy)
+		defer sender.Close()
+		if ports.Post = sender.Post; sender.Problem != nil {
+			o.Logger.Warn("nothing can be posted", "detail", sender.Problem.Error())
+		}
+	}
+	l := newLoop(o.Config, ports)
+	if l.driver.client.Leases, err = connectLeases(o.Cluster); err != nil {
+		return err
+	}
+
+	if o.Listen != "" {
+		stop, err := o.serve(ctx, server.Pages{
+			Metrics: []prometheus.Collector{l.driver.Metrics(), &wire}, NotReady: l.driver.NotReady, Live: standsInForReloader(o.Config),
+		})
+		if err != nil {
+			return err
+		}
+		defer stop()
+	}
+	o.Logger.Info("starting", "server", o.Cluster.Host, "namespaces", o.Config.Namespaces, "dryRun", o.Config.DryRun)
+	if abandoned := l.run(ctx); abandoned > 0 {
+		o.Logger.Warn("stopped before the API server had answered; the next start checks what was applied", "requests", abandoned)
+		return nil
+	}
+	o.Logger.Info("stopped")
+	return nil
+}
+
+// complete checks the options and fills in their defaults.
+func (o *Options) complete() error {
 	if err := Validate(o.Config); err != nil {
 		return err
 	}
 	if o.Cluster == nil {
-		return errors.New("no cluster is given; set Options.Cluster")
+		return errNoCluster
 	}
-	client, err := kubernetes.NewForConfig(o.Cluster)
-	if err != nil {
-		return fmt.Errorf("cannot use the cluster's settings: %w; check the kubeconfig", err)
-	}
+	o.Cluster, o.Logger = rest.CopyConfig(o.Cluster), cmp.Or(o.Logger, slog.Default())
 	o.Config.Namespace = cmp.Or(o.Config.Namespace, "default")
-	host, _ := os.Hostname()
-	o.Config.Leader.Identity = cmp.Or(o.Config.Leader.Identity, cmp.Or(host, "davit")+"_"+strings.ToLower(rand.Text()[:8]))
 	_, _ = rand.Read(o.Config.Entropy[:]) // It never fails.
-	logger, wall := cmp.Or(o.Logger, slog.Default()), clock.New()
-	driver := NewDriver(o.Config, Ports{Client: client, Dynamic: dynamic.NewForConfigOrDie(o.Cluster), Server: o.Cluster.Host, Clock: wall, Note: logNotes(ctx, logger)})
-
-	if o.Listen != "" {
-		listener, err := new(net.ListenConfig).Listen(ctx, "tcp", o.Listen)
-		if err != nil {
-			return fmt.Errorf("cannot serve metrics and probes: %w; choose another address with --listen", err)
-		}
-		web := server.New(driver.Metrics(), driver.NotReady)
-		defer func() { _ = web.Close() }()
-		go func() { _ = web.Serve(listener) }() // It ends only with Close.
-		logger.Info("listening", "address", listener.Addr().String())
+	if o.Config.Leader.Identity == "" {
+		host, _ := os.Hostname()
+		o.Config.Leader.Identity = cmp.Or(host, "davit") + "_" + strings.ToLower(rand.Text()[:8])
 	}
-	logger.Info("starting", "server", o.Cluster.Host, "namespaces", o.Config.Namespaces, "dryRun", o.Config.DryRun)
-	if abandoned := newLoop(driver, wall).run(ctx); abandoned > 0 {
-		logger.Warn("stopped before the API server had answered; the next start checks what was applied", "requests", abandoned)
-		return nil
-	}
-	logger.Info("stopped")
 	return nil
+}
+
+func (o *Options) serve(ctx context.Context, pages server.Pages) (stop func(), err error) {
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", o.Listen)
+	if err != nil {
+		setting := "--listen"
+		if o.Config.Restart.Peers.StandIn {
+			setting = "DAVIT_LISTEN"
+		}
+		return nil, fmt.Errorf("cannot serve metrics and probes: %w; choose another address with %s", err, setting)
+	}
+	web := server.New(pages)
+	go func() { _ = web.Serve(listener) }() // It ends only with Close.
+	o.Logger.Info("listening", "address", listener.Addr().String())
+	return func() { _ = web.Close() }, nil
 }
 
 func logNotes(ctx context.Context, logger *slog.Logger) func(port.Note) {

@@ -11,15 +11,28 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 )
 
-// New returns a server for /metrics, /healthz and /readyz. notReady gives the cause, or "" when ready.
-func New(metrics prometheus.Collector, notReady func() string) *http.Server {
+// Pages are the sources of what a server says.
+type Pages struct {
+	Metrics []prometheus.Collector
+	// NotReady gives the cause, or "" when ready.
+	NotReady func() string
+	// Live adds /live, which is Reloader's name for /healthz.
+	Live bool
+}
+
+// New returns a server for /metrics, /healthz and /readyz.
+func New(pages Pages) *http.Server {
 	registry := prometheus.NewRegistry()
-	registry.MustRegister(metrics, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	registry.MustRegister(pages.Metrics...)
+	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	mux := http.NewServeMux()
-	mux.Handle("GET /metrics", promhttp.HandlerFor(registry, promhttp.HandlerOpts{}))
+	mux.Handle("GET /metrics", promhttp.InstrumentMetricHandler(registry, promhttp.HandlerFor(registry, promhttp.HandlerOpts{})))
 	// An unreachable cluster is no reason to be killed, so liveness ignores it.
 	mux.Handle("GET /healthz", probe(func() string { return "" }))
-	mux.Handle("GET /readyz", probe(notReady))
+	mux.Handle("GET /readyz", probe(pages.NotReady))
+	if pages.Live {
+		mux.HandleFunc("GET /live", func(w http.ResponseWriter, _ *http.Request) { _, _ = fmt.Fprint(w, "alive") })
+	}
 	return &http.Server{Handler: mux, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute}
 }
 

@@ -1,0 +1,56 @@
+package operator
+
+import (
+	"errors"
+	"fmt"
+	"net"
+	"time"
+
+	"github.com/benbjohnson/clock"
+	"k8s.io/client-go/dynamic"
+	"k8s.io/client-go/kubernetes"
+	coordinationv1 "k8s.io/client-go/kubernetes/typed/coordination/v1"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/util/flowcontrol"
+)
+
+var errNoCluster = errors.New("no cluster is given; set Options.Cluster")
+
+// connect returns the ports to a real cluster. Its two clients share their connections and their rate limit.
+func connect(cluster *rest.Config) (Ports, error) {
+	cluster = rest.CopyConfig(cluster)
+	if cluster.RateLimiter == nil && cluster.QPS > 0 && cluster.Burst > 0 {
+		cluster.RateLimiter = flowcontrol.NewTokenBucketRateLimiter(cluster.QPS, cluster.Burst)
+	}
+	connections, err := rest.HTTPClientFor(cluster)
+	if err != nil {
+		return Ports{}, unusable(err)
+	}
+	typed, err := kubernetes.NewForConfigAndClient(cluster, connections)
+	if err != nil {
+		return Ports{}, unusable(err)
+	}
+	untyped, err := dynamic.NewForConfigAndClient(cluster, connections)
+	if err != nil {
+		return Ports{}, unusable(err)
+	}
+	return Ports{Client: typed, Dynamic: untyped, Server: cluster.Host, Clock: clock.New()}, nil
+}
+
+// connectLeases returns a client that waits neither for the rate limit nor, on the wire, behind a list of Secrets.
+func connectLeases(cluster *rest.Config) (coordinationv1.LeasesGetter, error) {
+	cluster = rest.CopyConfig(cluster)
+	cluster.QPS, cluster.RateLimiter = -1, nil
+	if cluster.Dial == nil && cluster.Transport == nil { // client-go shares connections among clients with one dialer.
+		cluster.Dial = (&net.Dialer{KeepAlive: 30 * time.Second}).DialContext
+	}
+	client, err := coordinationv1.NewForConfig(cluster)
+	if err != nil {
+		return nil, unusable(err)
+	}
+	return client, nil
+}
+
+func unusable(err error) error {
+	return fmt.Errorf("cannot use the cluster's settings: %w; check the kubeconfig", err)
+}

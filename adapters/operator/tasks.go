@@ -1,0 +1,156 @@
+package operator
+
+import (
+	"context"
+
+	"github.com/davit-operator/davit/adapters/internal/kube"
+	"github.com/davit-operator/davit/core/port"
+)
+
+// lane is a sort of request with a queue of its own, so that a backlog of one sort holds up no other.
+type lane int
+
+const (
+	leaseLane lane = iota
+	writeLane
+	readLane // of one object, or of one workload's pods
+	listLane
+	openLane // A watch takes a place only until it is established.
+	eventLane
+	postLane
+	lanes
+)
+
+var inFlight = [lanes]int{leaseLane: 4, writeLane: 8, readLane: 4, listLane: 4, openLane: 16, eventLane: 4, postLane: 4}
+
+// mostQueuedPosts is for a receiver that hangs. Machines bound the other queues, to one request for each object.
+const mostQueuedPosts = 1000
+
+func laneOf(request port.Request) lane {
+	if kube.IsLease(request) {
+		return leaseLane
+	}
+	switch r := request.(type) {
+	case port.Watch:
+		return openLane
+	case port.Post:
+		return postLane
+	case port.Get:
+		return readLane
+	case port.List:
+		if r.Target.Resource.Plural == "pods" {
+			return readLane
+		}
+		return listLane
+	}
+	if request.Header().Target.Resource.Plural == "events" {
+		return eventLane
+	}
+	return writeLane
+}
+
+// task is a request on its way.
+type task struct {
+	request port.Request
+	lane    lane
+	awaited bool               // at a stop
+	running bool               // and so taking a place in its lane
+	over    bool               // The core is to hear no more of it.
+	abort   context.CancelFunc // nil until it is sent
+}
+
+// tasks holds the requests that the core has made and that are not over. Only the loop's goroutine uses it.
+type tasks struct {
+	byID     map[port.ID]*task
+	queued   [lanes][]*task
+	running  [lanes]int
+	awaited  int
+	stopping bool
+}
+
+func newTasks() *tasks { return &tasks{byID: map[port.ID]*task{}} }
+
+// add queues a request, unless its queue is full.
+func (ts *tasks) add(request port.Request) bool {
+	t := &task{request: request, lane: laneOf(request)}
+	if t.lane == postLane && len(ts.queued[postLane]) >= mostQueuedPosts {
+		return false
+	}
+	// A read that is made while stopping is on the way to a last write.
+	_, watch := request.(port.Watch)
+	if t.awaited = !watch && (ts.stopping || t.lane != readLane && t.lane != listLane); t.awaited {
+		ts.awaited++
+	}
+	ts.byID[request.Header().ID] = t
+	ts.queued[t.lane] = append(ts.queued[t.lane], t)
+	return true
+}
+
+// dispatch calls send for each task whose turn it is.
+func (ts *tasks) dispatch(send func(*task) context.CancelFunc) {
+	for l, queue := range ts.queued {
+		for ; len(queue) > 0 && ts.running[l] < inFlight[l]; queue[0], queue = nil, queue[1:] {
+			if t := queue[0]; !t.over {
+				ts.running[l]++
+				t.running, t.abort = true, send(t)
+			}
+		}
+		ts.queued[l] = queue
+	}
+}
+
+// answered takes note of a reply, and reports whether the core still wants it.
+func (ts *tasks) answered(t *task, reply port.Reply) bool {
+	if t.running {
+		t.running = false
+		ts.running[t.lane]--
+	}
+	wanted := !t.over
+	switch reply.(type) {
+	case port.Opened, port.Observed:
+	default:
+		ts.end(t)
+	}
+	return wanted
+}
+
+// cancel carries out a [port.Cancel].
+func (ts *tasks) cancel(id port.ID) {
+	if t := ts.byID[id]; t != nil {
+		ts.end(t)
+	}
+	if id.Seq != 0 {
+		return
+	}
+	for other, t := range ts.byID {
+		if covers(id, other) {
+			ts.end(t)
+		}
+	}
+}
+
+// stop drops the writes that have not been sent, and returns them.
+func (ts *tasks) stop() (dropped []port.Request) {
+	ts.stopping = true
+	for _, t := range ts.queued[writeLane] {
+		if !t.over {
+			ts.end(t)
+			dropped = append(dropped, t.request)
+		}
+	}
+	return dropped
+}
+
+func (ts *tasks) end(t *task) {
+	if t.over {
+		return
+	}
+	t.over = true
+	delete(ts.byID, t.request.Header().ID)
+	if t.awaited {
+		ts.awaited--
+	}
+	if t.abort != nil {
+		t.abort()
+	}
+}
