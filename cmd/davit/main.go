@@ -8,10 +8,13 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"path/filepath"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
+	"github.com/davit-operator/davit/internal/compat"
 	"github.com/davit-operator/davit/internal/flagenv"
 )
 
@@ -30,7 +33,15 @@ func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	context.AfterFunc(ctx, stop) // A second signal ends the process at once.
-	os.Exit(execute(ctx, os.Args[1:], os.Stdout, os.Stderr))
+	os.Exit(execute(ctx, arguments(os.Args), os.Stdout, os.Stderr))
+}
+
+// arguments turns a binary that is linked or copied under a tool's name into that tool.
+func arguments(argv []string) []string {
+	if tool, ok := compat.ForProgram(strings.TrimSuffix(filepath.Base(argv[0]), ".exe")); ok {
+		return append([]string{"compat", tool.Name}, argv[1:]...)
+	}
+	return argv[1:]
 }
 
 func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
@@ -40,7 +51,7 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
-	root.AddCommand(runCommand(), testCommand(), fuzzCommand(), schemaCommand())
+	root.AddCommand(runCommand(), compatCommand(), testCommand(), fuzzCommand(), schemaCommand())
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see `%s --help`", flagenv.WithFix(err), cmd.CommandPath())
 	})

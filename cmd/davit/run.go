@@ -6,13 +6,10 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
-	"math"
 	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
-	_ "k8s.io/client-go/plugin/pkg/client/auth/oidc" // for kubeconfigs with that auth provider
-	"k8s.io/client-go/tools/clientcmd"
 	"k8s.io/klog/v2"
 
 	"github.com/davit-operator/davit/adapters/operator"
@@ -21,9 +18,7 @@ import (
 
 type runFlags struct {
 	operator.Options
-	kubeconfig, context string
-	qps                 float32
-	burst               int
+	clusterFlags
 	logFormat, logLevel string
 }
 
@@ -52,19 +47,18 @@ Every flag has an environment variable: --dry-run is DAVIT_DRY_RUN. The flag win
 			if cmd.Flags().Changed("namespaces") && len(f.Config.Namespaces) == 0 {
 				return errors.New("--namespaces is empty; name some, or leave it out to watch all")
 			}
-			if err := f.findCluster(); err != nil {
+			cluster, namespace, err := f.find()
+			if err != nil {
 				return err
 			}
+			f.Cluster, f.Config.Namespace = cluster, cmp.Or(f.Config.Namespace, namespace)
 			return operator.Run(cmd.Context(), f.Options)
 		},
 	}
 	flags := cmd.Flags()
 	operator.BindFlags(flags, &f.Config)
-	flags.StringVar(&f.kubeconfig, "kubeconfig", "", "path of the kubeconfig file")
-	flags.StringVar(&f.context, "context", "", "kubeconfig context to use (default: its current one)")
-	flags.Float32Var(&f.qps, "kube-api-qps", 100, "most requests a second to the API server, over time")
-	flags.IntVar(&f.burst, "kube-api-burst", 200, "most requests to the API server at once, above that rate")
-	flags.StringVar(&f.Listen, "listen", "127.0.0.1:8080", `address for /metrics, /healthz and /readyz; "" for none`)
+	f.clusterFlags.bind(flags)
+	flags.StringVar(&f.Listen, "listen", "127.0.0.1:8080", `address for /metrics, /healthz, /readyz and /explain; "" for none`)
 	flags.StringVar(&f.logFormat, "log-format", "json", "json or text")
 	flags.StringVar(&f.logLevel, "log-level", "info", "debug, info, warn or error")
 	return cmd
@@ -79,38 +73,19 @@ func (f *runFlags) setLogger(out io.Writer) error {
 	if format != "json" && format != "text" {
 		return fmt.Errorf("--log-format %q is unknown; use json or text", f.logFormat)
 	}
-	logger := func(level slog.Level) *slog.Logger {
-		if format == "text" {
-			return slog.New(slog.NewTextHandler(out, &slog.HandlerOptions{Level: level}))
-		}
-		return slog.New(slog.NewJSONHandler(out, &slog.HandlerOptions{Level: level}))
-	}
-	f.Logger = logger(level)
-	// client-go's own debug output goes as far as request bodies.
-	klog.SetSlogLogger(logger(max(level, slog.LevelInfo)))
+	f.Logger = startLogging(out, level, format == "json")
 	return nil
 }
 
-func (f *runFlags) findCluster() error {
-	if f.qps <= 0 || math.IsNaN(float64(f.qps)) || f.burst <= 0 {
-		return errors.New("--kube-api-qps and --kube-api-burst must be above 0")
+// startLogging returns davit's logger, and makes client-go log in the same way.
+func startLogging(out io.Writer, level slog.Level, json bool) *slog.Logger {
+	logger := func(level slog.Level) *slog.Logger {
+		if json {
+			return slog.New(slog.NewJSONHandler(out, &slog.HandlerOptions{Level: level}))
+		}
+		return slog.New(slog.NewTextHandler(out, &slog.HandlerOptions{Level: level}))
 	}
-	rules := clientcmd.NewDefaultClientConfigLoadingRules()
-	rules.ExplicitPath, rules.WarnIfAllMissing = f.kubeconfig, false
-	loader := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, &clientcmd.ConfigOverrides{CurrentContext: f.context})
-	cluster, err := loader.ClientConfig()
-	if clientcmd.IsEmptyConfig(err) {
-		return fmt.Errorf("no cluster is configured in %s, and davit is not in a pod; pass --kubeconfig or set KUBECONFIG",
-			strings.Join(rules.GetLoadingPrecedence(), ", "))
-	}
-	if err != nil {
-		return fmt.Errorf("cannot load the kubeconfig: %w; check --kubeconfig, --context and KUBECONFIG", err)
-	}
-	namespace, _, err := loader.Namespace()
-	if err != nil {
-		return fmt.Errorf("cannot find davit's own namespace: %w; pass --operator-namespace", err)
-	}
-	cluster.QPS, cluster.Burst, cluster.UserAgent = f.qps, f.burst, "davit"
-	f.Cluster, f.Config.Namespace = cluster, cmp.Or(f.Config.Namespace, namespace)
-	return nil
+	// client-go's own debug output goes as far as request bodies.
+	klog.SetSlogLogger(logger(max(level, slog.LevelInfo)))
+	return logger(level)
 }

@@ -1,0 +1,71 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"strings"
+
+	"github.com/spf13/pflag"
+	_ "k8s.io/client-go/plugin/pkg/client/auth/oidc" // for kubeconfigs with that auth provider
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
+)
+
+// clusterFlags choose a cluster as kubectl's do.
+type clusterFlags struct {
+	kubeconfig, context string
+	rate                rateFlags
+}
+
+func (f *clusterFlags) bind(flags *pflag.FlagSet) {
+	flags.StringVar(&f.kubeconfig, "kubeconfig", "", "path of the kubeconfig file")
+	flags.StringVar(&f.context, "context", "", "kubeconfig context to use (default: its current one)")
+	f.rate.bind(flags)
+}
+
+// find returns the cluster, and the namespace of the context or of the pod.
+func (f *clusterFlags) find() (*rest.Config, string, error) {
+	if err := f.rate.validate(); err != nil {
+		return nil, "", err
+	}
+	rules := clientcmd.NewDefaultClientConfigLoadingRules()
+	rules.ExplicitPath, rules.WarnIfAllMissing = f.kubeconfig, false
+	loader := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, &clientcmd.ConfigOverrides{CurrentContext: f.context})
+	cluster, err := loader.ClientConfig()
+	if clientcmd.IsEmptyConfig(err) {
+		return nil, "", fmt.Errorf("no cluster is configured in %s, and davit is not in a pod; pass --kubeconfig or set KUBECONFIG",
+			strings.Join(rules.GetLoadingPrecedence(), ", "))
+	}
+	if err != nil {
+		return nil, "", fmt.Errorf("cannot load the kubeconfig: %w; check --kubeconfig, --context and KUBECONFIG", err)
+	}
+	namespace, _, err := loader.Namespace()
+	if err != nil {
+		return nil, "", fmt.Errorf("cannot find the context's namespace: %w; check --context", err)
+	}
+	f.rate.apply(cluster)
+	return cluster, namespace, nil
+}
+
+// rateFlags hold the client's rate limit.
+type rateFlags struct {
+	qps   float32
+	burst int
+}
+
+func (f *rateFlags) bind(flags *pflag.FlagSet) {
+	flags.Float32Var(&f.qps, "kube-api-qps", 100, "most requests a second to the API server, over time")
+	flags.IntVar(&f.burst, "kube-api-burst", 200, "most requests to the API server at once, above that rate")
+}
+
+func (f *rateFlags) validate() error {
+	if f.qps <= 0 || math.IsNaN(float64(f.qps)) || f.burst <= 0 {
+		return errors.New("--kube-api-qps and --kube-api-burst must be above 0")
+	}
+	return nil
+}
+
+func (f *rateFlags) apply(cluster *rest.Config) {
+	cluster.QPS, cluster.Burst, cluster.UserAgent = f.qps, f.burst, "davit"
+}

@@ -1,0 +1,164 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"net"
+	"net/http"
+	"net/http/pprof"
+	"os"
+	"runtime"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
+	"k8s.io/client-go/rest"
+
+	"github.com/davit-operator/davit/adapters/operator"
+	"github.com/davit-operator/davit/internal/compat"
+	"github.com/davit-operator/davit/internal/flagenv"
+	"github.com/davit-operator/davit/internal/version"
+)
+
+func compatCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "compat TOOL [its flags]",
+		Short: "Take the place of Reloader or of xing's restart controller",
+		Long: `Run the operator with another tool's flags, variables, ports and metrics. TOOL is one of:
+
+  ` + strings.Join(compat.Names(), "\n  ") + `
+
+The binary does the same when it is linked or copied under the tool's name.`,
+		Example: `  davit compat reloader --auto-reload-all
+  davit compat reloader --help`,
+		DisableFlagParsing: true,
+		ValidArgs:          compat.Names(),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) == 0 {
+				return errors.New("no tool was named; choose " + strings.Join(compat.Names(), " or "))
+			}
+			if args[0] == "-h" || args[0] == "--help" {
+				return cmd.Help()
+			}
+			tool, err := findTool(args[0])
+			if err != nil {
+				return err
+			}
+			if err := standIn(cmd.Context(), tool, args[1:], cmd.OutOrStdout(), cmd.ErrOrStderr()); err != nil {
+				cmd.PrintErrln(err)
+				return exitStatus(1) // Both tools have that one status for all that goes wrong.
+			}
+			return nil
+		},
+	}
+}
+
+func findTool(name string) (*compat.Tool, error) {
+	tool, ok := compat.Find(name)
+	if !ok {
+		return nil, fmt.Errorf("davit cannot stand in for %q; choose %s", name, strings.Join(compat.Names(), " or "))
+	}
+	return tool, nil
+}
+
+// toolFlags are all the flags that `davit compat` takes for one tool.
+type toolFlags struct {
+	*pflag.FlagSet
+	finish        func(getenv func(string) string) (compat.Setup, error)
+	rate          rateFlags
+	rateSet       *pflag.FlagSet
+	help, version bool
+}
+
+func parseToolFlags(tool *compat.Tool, args []string) (*toolFlags, error) {
+	f := &toolFlags{FlagSet: pflag.NewFlagSet(tool.Name, pflag.ContinueOnError), rateSet: pflag.NewFlagSet("rate", pflag.ContinueOnError)}
+	f.SortFlags = false // The tool's own come first.
+	f.finish = tool.Bind(f.FlagSet)
+	f.rate.bind(f.rateSet)
+	f.rateSet.VisitAll(func(flag *pflag.Flag) { flag.Usage = "[davit] " + flag.Usage })
+	f.AddFlagSet(f.rateSet)
+	f.BoolVar(&f.version, "version", false, "print the version")
+	f.BoolVarP(&f.help, "help", "h", false, "print this help")
+	if err := f.Parse(args); err != nil {
+		return nil, fmt.Errorf("%w; see `davit compat %s --help`", flagenv.WithFix(err), tool.Name)
+	}
+	return f, nil
+}
+
+func standIn(ctx context.Context, tool *compat.Tool, args []string, stdout, stderr io.Writer) error {
+	f, err := parseToolFlags(tool, args)
+	switch {
+	case err != nil:
+		return err
+	case f.help:
+		_, err = fmt.Fprintf(stdout, "davit, in the place of %s.\n\nUsage:\n  %s [flags]\n\nFlags:\n%s", tool.Title, tool.Name, f.FlagUsages())
+		return err
+	case f.version:
+		_, err = fmt.Fprintf(stdout, "%s davit-%s %s/%s %s\n", tool.Name, version.Read().Version, runtime.GOOS, runtime.GOARCH, runtime.Version())
+		return err
+	}
+	setup, err := f.finish(os.Getenv)
+	if err := errors.Join(err, flagenv.Read(f.rateSet, os.Getenv), f.rate.validate()); err != nil {
+		return err
+	}
+	logger := startLogging(stderr, setup.LogLevel, setup.LogJSON)
+	for _, warning := range setup.Warnings {
+		logger.Warn(warning)
+	}
+	cluster, namespace, err := setup.Cluster()
+	if err != nil {
+		return err
+	}
+	f.rate.apply(cluster)
+	if setup.Config.Namespace == "" {
+		setup.Config.Namespace = namespace
+	}
+
+	var chores sync.WaitGroup
+	defer chores.Wait()
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	chores.Go(func() { announce(ctx, setup, cluster, logger) })
+	if setup.Pprof != "" {
+		chores.Go(func() { serveProfiler(ctx, setup.Pprof, logger) })
+	}
+	return operator.Run(ctx, operator.Options{
+		Config: setup.Config, Cluster: cluster, Listen: setup.Listen, PostURL: setup.PostURL, PostProxy: setup.Proxy, Logger: logger,
+	})
+}
+
+func announce(ctx context.Context, setup compat.Setup, cluster *rest.Config, logger *slog.Logger) {
+	client, err := corev1client.NewForConfig(cluster)
+	if err != nil {
+		return // Run fails for the same reason, and says so.
+	}
+	limited, cancel := context.WithTimeout(ctx, 30*time.Second)
+	defer cancel()
+	if err := setup.Announce(limited, client); err != nil && ctx.Err() == nil {
+		logger.Warn(err.Error())
+	}
+}
+
+// serveProfiler leaves out /debug/pprof/cmdline, since the command line may hold a webhook's URL.
+func serveProfiler(ctx context.Context, address string, logger *slog.Logger) {
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", address)
+	if err != nil {
+		logger.Error("cannot serve the profiler; choose another address with --pprof-addr", "detail", err.Error())
+		return
+	}
+	mux := http.NewServeMux()
+	mux.HandleFunc("/debug/pprof/", pprof.Index)
+	mux.HandleFunc("/debug/pprof/profile", pprof.Profile)
+	mux.HandleFunc("/debug/pprof/symbol", pprof.Symbol)
+	mux.HandleFunc("/debug/pprof/trace", pprof.Trace)
+	web := &http.Server{Handler: mux, ReadHeaderTimeout: 10 * time.Second}
+	context.AfterFunc(ctx, func() { _ = web.Close() })
+	logger.Info("profiling", "address", listener.Addr().String())
+	_ = web.Serve(listener) // It ends only with Close.
+}
