@@ -27,9 +27,16 @@ var _ = Describe("the choice of backend", func() {
 		Expect(printed(Options{Paths: []string{saved(withSteps(editApp))}}, Summary{Passed: 1})).To(ContainSubstring(", memory, "))
 	})
 
-	It("moves to envtest for a custom kind, and says why", onServer, func() {
-		Expect(printed(Options{Paths: []string{"testdata/custom.yaml"}}, Summary{Passed: 1})).To(
-			ContainSubstring("on envtest because customresourcedefinition/widgets.example.com defines a custom kind"))
+	It("is memory for a custom kind too", func() {
+		withoutControlPlane()
+		Expect(printed(Options{Paths: []string{"testdata/custom.yaml"}}, Summary{Passed: 1})).To(ContainSubstring(", memory, "))
+	})
+
+	const webhook = "apply: {apiVersion: admissionregistration.k8s.io/v1, kind: MutatingWebhookConfiguration, metadata: {name: a}}"
+
+	It("moves to envtest for admission, and says why", onServer, func() {
+		Expect(printed(Options{Paths: []string{saved(withSteps(webhook))}}, Summary{Passed: 1})).To(
+			ContainSubstring("on envtest because mutatingwebhookconfiguration/a takes part in admission"))
 	})
 
 	It("moves to envtest for a rejection that only a real server makes, and says why", onServer, func() {
@@ -39,8 +46,8 @@ var _ = Describe("the choice of backend", func() {
 
 	It("stays on memory when that is forced", func() {
 		Expect(failureOf(withSteps(badPort))).To(ContainSubstring("the cluster accepted it"))
-		Expect(printed(Options{Paths: []string{"testdata/custom.yaml"}, Backend: "memory"}, Summary{Broken: 1})).To(
-			MatchRegexp(`custom.yaml:1: the memory backend cannot run this, because .* defines a custom kind; use the backend auto or envtest`))
+		Expect(printed(Options{Paths: []string{saved(withSteps(webhook))}, Backend: "memory"}, Summary{Broken: 1})).To(
+			MatchRegexp(`:1: the memory backend cannot run this, because .* takes part in admission; use the backend auto or envtest`))
 	})
 
 	It("follows the scenario's key, unless the flag forces another", func() {

@@ -7,10 +7,12 @@ package cluster
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/kubernetes"
@@ -38,6 +40,7 @@ type Backend interface {
 	Sync() error
 
 	// Track makes sure that the state holds the kind's objects. A write does so by itself.
+	// The operator's clients reach a custom kind only once it is tracked, which may be before its CRD exists.
 	Track(*kinds.Kind) error
 	State() *State
 
@@ -66,7 +69,7 @@ type Change struct {
 	Key           kinds.Key
 	Before, After Object
 	Version       uint64
-	// Background marks the API server's own housekeeping.
+	// Background marks the API server's own housekeeping, and what it writes beside the change that was asked for.
 	Background bool
 }
 
@@ -74,6 +77,7 @@ type Change struct {
 type State struct {
 	Log     []Change
 	objects map[*kinds.Kind]map[name]Object
+	custom  []*kinds.Kind
 }
 
 type name struct{ namespace, name string }
@@ -83,6 +87,43 @@ func (s *State) Get(key kinds.Key) Object { return s.objects[key.Kind][name{key.
 
 // Kinds lists those that have had objects, in no order.
 func (s *State) Kinds() []*kinds.Kind { return slices.Collect(maps.Keys(s.objects)) }
+
+// Learn makes a custom kind known by its names.
+func (s *State) Learn(kind *kinds.Kind) {
+	if kind.Custom && !slices.Contains(s.custom, kind) {
+		s.custom = append(s.custom, kind)
+	}
+}
+
+// Kind returns the built-in or learnt kind that URLs name so, or nil.
+func (s *State) Kind(group, plural string) *kinds.Kind {
+	for _, k := range s.custom {
+		if k.Group == group && k.Plural == plural {
+			return k
+		}
+	}
+	return kinds.Served(group, plural)
+}
+
+// KindNamed returns the built-in or learnt kind that manifests name so, in any version, or nil.
+func (s *State) KindNamed(apiVersion, name string) *kinds.Kind {
+	wanted := schema.FromAPIVersionAndKind(apiVersion, name).GroupKind()
+	for _, k := range append(kinds.Builtin(), s.custom...) {
+		if k.GVK().GroupKind() == wanted {
+			return k
+		}
+	}
+	return nil
+}
+
+// DefinedBy returns the learnt kind of the CRD with that name, or nil.
+func (s *State) DefinedBy(crd string) *kinds.Kind {
+	plural, group, _ := strings.Cut(crd, ".")
+	if k := s.Kind(group, plural); k != nil && k.Custom {
+		return k
+	}
+	return nil
+}
 
 // Keys lists the objects of a kind in order. A nil kind or empty namespace stands for all.
 func (s *State) Keys(kind *kinds.Kind, namespace string) []kinds.Key {

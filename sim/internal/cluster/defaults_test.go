@@ -1,11 +1,8 @@
 package cluster_test
 
 import (
-	"fmt"
-
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
-	"k8s.io/apimachinery/pkg/util/yaml"
 
 	"github.com/davit-operator/davit/sim/internal/cluster"
 	"github.com/davit-operator/davit/sim/internal/kinds"
@@ -44,10 +41,8 @@ const claim = `{accessModes: [ReadWriteOnce], resources: {requests: {storage: 1G
 // workload takes a pod spec and more fields of the workload's spec, both as YAML.
 func workload(kind *kinds.Kind, pod, more string) cluster.Object {
 	GinkgoHelper()
-	var fields map[string]any
-	Expect(yaml.Unmarshal(fmt.Appendf(nil, `{metadata: {name: web}, spec: {
-		selector: {matchLabels: {app: web}}, template: {metadata: {labels: {app: web}}, spec: %s}, %s}}`, pod, more), &fields)).To(Succeed())
-	return must(cluster.FromFields(kind, fields))
+	return fromYAML(kind, `{metadata: {name: web}, spec: {
+		selector: {matchLabels: {app: web}}, template: {metadata: {labels: {app: web}}, spec: %s}, %s}}`, pod, more)
 }
 
 var _ = DescribeTable("both backends fill in the same defaults",

@@ -1,8 +1,6 @@
 package cluster_test
 
 import (
-	"time"
-
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -10,37 +8,12 @@ import (
 
 	"github.com/davit-operator/davit/sim/internal/cluster"
 	"github.com/davit-operator/davit/sim/internal/kinds"
-	"github.com/davit-operator/davit/sim/internal/model"
 )
-
-// controllers is the model on a clock that stands still.
-type controllers struct {
-	model *model.Model
-	state *cluster.State
-	seen  int
-}
-
-func (c *controllers) Moment() model.Moment   { return model.Moment{Seq: c.seen, Time: epoch()} }
-func (*controllers) WakeAt(time.Time, func()) { Fail("no pod here takes time to start") }
-
-func (c *controllers) settle() {
-	GinkgoHelper()
-	for actor, busy := model.User, true; busy; actor = model.Controller {
-		for c.seen < len(c.state.Log) {
-			c.seen++
-			c.model.Observe(c.state.Log[c.seen-1], c.Moment(), actor)
-		}
-		busy = must(c.model.Step())
-	}
-}
 
 var _ = onBoth("with the model's garbage collector", func(s *subject) {
 	var running *controllers
 
-	BeforeEach(func() {
-		running = &controllers{state: s.State()}
-		running.model = model.New(s.Backend, running)
-	})
+	BeforeEach(func() { running = runControllers(s) })
 
 	addOwned := func(name string, owners ...cluster.Object) cluster.Object {
 		GinkgoHelper()

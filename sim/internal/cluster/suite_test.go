@@ -3,6 +3,7 @@ package cluster_test
 import (
 	"context"
 	"fmt"
+	"slices"
 	"testing"
 	"time"
 
@@ -12,6 +13,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/yaml"
 	typedcorev1 "k8s.io/client-go/kubernetes/typed/core/v1"
 
 	"github.com/davit-operator/davit/internal/controlplane"
@@ -106,6 +108,22 @@ func (s subject) merge(key kinds.Key, patch string) cluster.Object {
 	GinkgoHelper()
 	Expect(s.Patch(key, types.MergePatchType, []byte(patch), false)).To(Succeed())
 	return s.State().Get(key)
+}
+
+// foreground returns what do adds to the log, the server's own writes aside.
+func (s subject) foreground(do func()) []cluster.Change {
+	GinkgoHelper()
+	from := len(s.State().Log)
+	do()
+	Expect(s.Sync()).To(Succeed())
+	return slices.DeleteFunc(slices.Clone(s.State().Log[from:]), func(c cluster.Change) bool { return c.Background })
+}
+
+func fromYAML(kind *kinds.Kind, format string, args ...any) cluster.Object {
+	GinkgoHelper()
+	var fields map[string]any
+	Expect(yaml.Unmarshal(fmt.Appendf(nil, format, args...), &fields)).To(Succeed())
+	return must(cluster.FromFields(kind, fields))
 }
 
 func configMap(name string) *corev1.ConfigMap {

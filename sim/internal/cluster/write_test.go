@@ -75,8 +75,7 @@ var _ = onBoth("writes", func(s *subject) {
 			}
 			Expect(patch(old.GetUID(), old.GetResourceVersion())).To(conflict)
 			Expect(patch(present.GetUID(), old.GetResourceVersion())).To(conflict)
-			// Memory answers 409 and a real server 422, a departure that docs/scenarios.md lists.
-			Expect(patch(old.GetUID(), present.GetResourceVersion())).To(Or(conflict, MatchError(apierrors.IsInvalid, "invalid")))
+			Expect(patch(old.GetUID(), present.GetResourceVersion())).To(invalid)
 			Expect(patch(present.GetUID(), present.GetResourceVersion())).To(Succeed())
 		})
 
@@ -94,6 +93,21 @@ var _ = onBoth("writes", func(s *subject) {
 			Expect(remove(present.GetUID(), old.GetResourceVersion())).To(conflict)
 			Expect(remove(present.GetUID(), present.GetResourceVersion())).To(Succeed())
 		})
+	})
+
+	It("merge lists by key, and delete from them, under a precondition", func(ctx context.Context) {
+		patch := func(version, env string) error {
+			body := fmt.Appendf(nil, `{"metadata": {"resourceVersion": %q}, "spec": {"template": {"spec": {"containers": [{"name": "main", "env": %s}]}}}}`, version, env)
+			_, err := s.Client().AppsV1().Deployments(s.namespace).Patch(ctx, "web", types.StrategicMergePatchType, body, metav1.PatchOptions{})
+			Expect(s.Sync()).To(Succeed())
+			return err
+		}
+		first := s.State().Get(web).GetResourceVersion()
+		Expect(patch(first, `[{"name": "A", "value": "1"}, {"name": "B", "value": "2"}]`)).To(Succeed())
+		Expect(patch(first, `[{"name": "A", "$patch": "delete"}]`)).To(conflict)
+		Expect(patch(s.State().Get(web).GetResourceVersion(), `[{"name": "A", "$patch": "delete"}]`)).To(Succeed())
+		Expect(s.State().Get(web)).To(HaveField("Spec.Template.Spec.Containers", HaveExactElements(
+			And(HaveField("Image", "web:1"), HaveField("Env", []corev1.EnvVar{{Name: "B", Value: "2"}})))))
 	})
 
 	It("keep the version and log nothing if they change nothing", func() {

@@ -9,14 +9,20 @@ var (
 	Secret      = &Kind{Version: "v1", Name: "Secret", Plural: "secrets", Namespaced: true}
 	Pod         = &Kind{Version: "v1", Name: "Pod", Plural: "pods", Short: []string{"po"}, Namespaced: true, Status: true}
 	Event       = &Kind{Version: "v1", Name: "Event", Plural: "events", Short: []string{"ev"}, Namespaced: true}
-	Deployment  = &Kind{Group: "apps", Version: "v1", Name: "Deployment", Plural: "deployments", Short: []string{"deploy"}, Namespaced: true, Status: true}
-	StatefulSet = &Kind{Group: "apps", Version: "v1", Name: "StatefulSet", Plural: "statefulsets", Short: []string{"sts"}, Namespaced: true, Status: true}
-	DaemonSet   = &Kind{Group: "apps", Version: "v1", Name: "DaemonSet", Plural: "daemonsets", Short: []string{"ds"}, Namespaced: true, Status: true}
+	Deployment  = &Kind{Group: "apps", Version: "v1", Name: "Deployment", Plural: "deployments", Short: []string{"deploy"}, Namespaced: true, Status: true, Template: specTemplate}
+	StatefulSet = &Kind{Group: "apps", Version: "v1", Name: "StatefulSet", Plural: "statefulsets", Short: []string{"sts"}, Namespaced: true, Status: true, Template: specTemplate}
+	DaemonSet   = &Kind{Group: "apps", Version: "v1", Name: "DaemonSet", Plural: "daemonsets", Short: []string{"ds"}, Namespaced: true, Status: true, Template: specTemplate}
+	Job         = &Kind{Group: "batch", Version: "v1", Name: "Job", Plural: "jobs", Namespaced: true, Status: true, Template: specTemplate}
+	CronJob     = &Kind{Group: "batch", Version: "v1", Name: "CronJob", Plural: "cronjobs", Short: []string{"cj"}, Namespaced: true, Status: true, Template: []string{"spec", "jobTemplate", "spec", "template"}}
+	Budget      = &Kind{Group: "policy", Version: "v1", Name: "PodDisruptionBudget", Plural: "poddisruptionbudgets", Short: []string{"pdb"}, Namespaced: true, Status: true}
+	Lease       = &Kind{Group: "coordination.k8s.io", Version: "v1", Name: "Lease", Plural: "leases", Namespaced: true}
 	CRD         = &Kind{Group: "apiextensions.k8s.io", Version: "v1", Name: "CustomResourceDefinition", Plural: "customresourcedefinitions", Short: []string{"crd", "crds"}, Status: true}
 )
 
+var specTemplate = []string{"spec", "template"}
+
 var builtin = []*Kind{
-	Namespace, ConfigMap, Secret, Pod, Event, Deployment, StatefulSet, DaemonSet, CRD,
+	Namespace, ConfigMap, Secret, Pod, Event, Deployment, StatefulSet, DaemonSet, Job, CronJob, Budget, Lease, CRD,
 	{Version: "v1", Name: "Service", Plural: "services", Short: []string{"svc"}, Namespaced: true, Status: true},
 	{Version: "v1", Name: "ServiceAccount", Plural: "serviceaccounts", Short: []string{"sa"}, Namespaced: true},
 	{Version: "v1", Name: "Endpoints", Plural: "endpoints", Short: []string{"ep"}, Namespaced: true},
@@ -29,11 +35,7 @@ var builtin = []*Kind{
 	{Version: "v1", Name: "ResourceQuota", Plural: "resourcequotas", Short: []string{"quota"}, Namespaced: true, Status: true},
 	{Group: "apps", Version: "v1", Name: "ReplicaSet", Plural: "replicasets", Short: []string{"rs"}, Namespaced: true, Status: true},
 	{Group: "apps", Version: "v1", Name: "ControllerRevision", Plural: "controllerrevisions", Namespaced: true},
-	{Group: "batch", Version: "v1", Name: "Job", Plural: "jobs", Namespaced: true, Status: true},
-	{Group: "batch", Version: "v1", Name: "CronJob", Plural: "cronjobs", Short: []string{"cj"}, Namespaced: true, Status: true},
 	{Group: "autoscaling", Version: "v2", Name: "HorizontalPodAutoscaler", Plural: "horizontalpodautoscalers", Short: []string{"hpa"}, Namespaced: true, Status: true},
-	{Group: "policy", Version: "v1", Name: "PodDisruptionBudget", Plural: "poddisruptionbudgets", Short: []string{"pdb"}, Namespaced: true, Status: true},
-	{Group: "coordination.k8s.io", Version: "v1", Name: "Lease", Plural: "leases", Namespaced: true},
 	{Group: "discovery.k8s.io", Version: "v1", Name: "EndpointSlice", Plural: "endpointslices", Namespaced: true},
 	{Group: "networking.k8s.io", Version: "v1", Name: "Ingress", Plural: "ingresses", Short: []string{"ing"}, Namespaced: true, Status: true},
 	{Group: "networking.k8s.io", Version: "v1", Name: "IngressClass", Plural: "ingressclasses"},

@@ -48,6 +48,9 @@ func NewCatalog() *Catalog {
 // Defining a kind again adds to its spellings and served versions, and changes nothing else.
 func (c *Catalog) Define(kind Kind, singular string, served []string) *Kind {
 	kind.Custom = true
+	if kind.IsArgoRollout() {
+		kind.Template = specTemplate
+	}
 	k := cmp.Or(c.byName[kind.GVK().GroupKind()], &kind)
 	var versions []schema.GroupVersion
 	for _, version := range served {
@@ -55,6 +58,18 @@ func (c *Catalog) Define(kind Kind, singular string, served []string) *Kind {
 	}
 	c.add(k, singular, versions)
 	return k
+}
+
+// Enrol makes a workload of a kind that has been defined. It passes over any other.
+func (c *Catalog) Enrol(group, name string, template []string) {
+	if k := c.byName[schema.GroupKind{Group: group, Kind: name}]; k != nil && k.Namespaced {
+		k.Template = template
+	}
+}
+
+// Defined lists the kinds that CRDs have added, in order.
+func (c *Catalog) Defined() []*Kind {
+	return slices.SortedFunc(maps.Values(c.byName), func(a, b *Kind) int { return Compare(Key{Kind: a}, Key{Kind: b}) })
 }
 
 func (c *Catalog) add(k *Kind, singular string, served []schema.GroupVersion) {

@@ -21,6 +21,8 @@ type Kind struct {
 	Namespaced     bool
 	Status         bool // has a status subresource
 	Custom         bool // defined by a CRD
+	// Template is the path to the pod template of a workload, and nil for any other kind.
+	Template []string
 }
 
 // GVK is the kind as manifests name it.
@@ -33,8 +35,11 @@ func (k *Kind) GVR() schema.GroupVersionResource {
 	return schema.GroupVersionResource{Group: k.Group, Version: k.Version, Resource: k.Plural}
 }
 
-// IsWorkload reports whether the simulator runs pods for objects of this kind.
-func (k *Kind) IsWorkload() bool { return k == Deployment || k == StatefulSet || k == DaemonSet }
+// IsWorkload reports whether objects of this kind have a pod template that the simulator follows.
+func (k *Kind) IsWorkload() bool { return k.Template != nil }
+
+// IsArgoRollout reports whether the kind is that of Argo Rollouts, a workload that needs no enrolling.
+func (k *Kind) IsArgoRollout() bool { return k.Group == "argoproj.io" && k.Name == "Rollout" }
 
 // IsConfig reports whether the kind is ConfigMap or Secret.
 func (k *Kind) IsConfig() bool { return k == ConfigMap || k == Secret }
@@ -59,3 +64,6 @@ func Compare(a, b Key) int {
 	return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Kind.Plural, b.Kind.Plural),
 		cmp.Compare(a.Kind.Group, b.Kind.Group), cmp.Compare(a.Name, b.Name))
 }
+
+// Definition names the CRD of a custom kind.
+func (k *Kind) Definition() Key { return Key{Kind: CRD, Name: k.Plural + "." + k.Group} }

@@ -5,7 +5,6 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/davit-operator/davit/sim/internal/cluster"
 	"github.com/davit-operator/davit/sim/internal/kinds"
@@ -43,27 +42,34 @@ func (h *History) ContentAt(config kinds.Key, seq int) *Content {
 	return versions[i-1]
 }
 
-// Workload is one Deployment, StatefulSet or DaemonSet, from its creation to its removal.
+// Workload is one object with a pod template, from its creation to its removal.
 type Workload struct {
 	Key          kinds.Key
 	Versions     []Version // every write but those to its status
 	StatusWrites []Moment
 	Removed      *Moment
+	RemovedBy    Actor
 	Pods         []*Pod // those that exist, oldest first
+	Past         []*Pod // those that are gone, in the order of their going
+	// Owner is the CronJob of a Job that has one.
+	Owner *Workload
+	// Finished is when a Job completed or failed.
+	Finished *Moment
 	// Unrest lists when the workload was not at rest, so that pods may have started.
 	Unrest []Period
 	// StatusForged says that a step wrote its status, which then tells nothing about its pods.
 	StatusForged bool
 
-	uid       types.UID
-	object    cluster.Object
+	object cluster.Object
+	shape
 	revisions []*Revision // least recently current first
 	stable    *Revision   // the last that all pods had
 	made      int         // pods
 	reported  string
 	atRest    bool
 	dirty     bool
-	replacing bool // a step has deleted one of its pods
+	wakeAt    time.Time // the latest that the model has asked for
+	replacing bool      // a step has deleted one of its pods
 }
 
 // Latest is the workload as it stands.
@@ -76,11 +82,14 @@ type Period struct{ From, To int }
 type Version struct {
 	Moment
 	Actor       Actor
+	Object      cluster.Object
 	Annotations map[string]string
 	Deleting    bool
 	Revision    *Revision
 	// Rollout says that the write changed the template. Return says that it is one it had before.
 	Rollout, Return bool
+	// Restarted says that the write moved the restartAt of an Argo Rollout.
+	Restarted bool
 	// FromRest says that every pod had the previous template and was ready.
 	FromRest bool
 }
@@ -100,9 +109,12 @@ type Revision struct {
 type Pod struct {
 	Name     string
 	Revision *Revision
+	Created  Moment
 	Started  *Moment // nil while a required config is missing
 	Ready    *Moment
-	// Silent says that it took the place of a deleted pod, which the workload's status may not show.
+	Gone     *Moment
+	GoneBy   Actor // the operator, if it was evicted
+	// Silent says that it took the place of a pod that a step deleted, which the workload's status may not show.
 	Silent bool
 
 	ordinal int

@@ -17,7 +17,7 @@ import (
 type Content struct {
 	Since  Moment
 	Actor  Actor
-	exists bool
+	Object cluster.Object // nil once it is deleted
 	// Variables are the entries that can reach the environment. Files has binaryData too.
 	variables, files entries
 }
@@ -28,7 +28,7 @@ type entries struct {
 }
 
 func newContent(since Moment, actor Actor, object cluster.Object) *Content {
-	c := &Content{Since: since, Actor: actor, exists: object != nil}
+	c := &Content{Since: since, Actor: actor, Object: object}
 	var binary map[string][]byte
 	switch o := object.(type) {
 	case *corev1.ConfigMap:
@@ -95,7 +95,7 @@ func (v Value) SameData(other Value) bool {
 
 // Read is the input's value in a content, which is nil for a config that never existed.
 func (in Input) Read(c *Content) Value {
-	if c == nil || !c.exists {
+	if c == nil || c.Object == nil {
 		// Without its config, a subPath is not the empty folder that it is without its key.
 		return Value{Blocks: !in.Optional, unmounted: in.KeyOptional && !in.Optional}
 	}

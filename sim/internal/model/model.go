@@ -1,5 +1,5 @@
 // Package model stands in for the controllers and kubelets that neither backend has: it rolls
-// workloads, runs their pods and collects garbage.
+// workloads, runs their pods and Jobs, keeps disruption budgets and collects garbage.
 //
 // It notes when each pod started and what every config held, which is what expectations and
 // invariants are judged from. It shares no code with the operator's core.
@@ -29,13 +29,15 @@ type Model struct {
 	// Report, if set, is told how a workload's pods stand each time that changes.
 	Report func(workload kinds.Key, summary string)
 
-	backend   cluster.Backend
-	clock     Clock
-	workloads map[kinds.Key]*Workload
-	pods      map[kinds.Key]ownedPod
-	behaviour map[kinds.Key]Behaviour
-	waiting   map[kinds.Key][]*Workload // for a config, with pods that cannot start
-	queue     []*Workload
+	backend    cluster.Backend
+	clock      Clock
+	workloads  map[kinds.Key]*Workload
+	pods       map[kinds.Key]ownedPod
+	behaviour  map[kinds.Key]Behaviour
+	waiting    map[kinds.Key][]*Workload // for a config, with pods that cannot start
+	queue      []*Workload
+	budgeted   map[string]bool // namespaces that have had a disruption budget
+	unbudgeted []string        // those of them with changes that their budgets do not show yet
 
 	children    map[types.UID]map[kinds.Key]struct{}
 	removed     map[types.UID]bool
@@ -61,7 +63,7 @@ func New(backend cluster.Backend, clock Clock) *Model {
 		backend: backend, clock: clock,
 		workloads: map[kinds.Key]*Workload{}, pods: map[kinds.Key]ownedPod{},
 		behaviour: map[kinds.Key]Behaviour{}, waiting: map[kinds.Key][]*Workload{},
-		children: map[types.UID]map[kinds.Key]struct{}{}, removed: map[types.UID]bool{},
+		children: map[types.UID]map[kinds.Key]struct{}{}, removed: map[types.UID]bool{}, budgeted: map[string]bool{},
 	}
 }
 
@@ -77,9 +79,26 @@ func (m *Model) Behaviour(workload kinds.Key) Behaviour { return m.behaviour[wor
 // SetBehaviour applies to the pods that are not ready yet, and to all later ones.
 func (m *Model) SetBehaviour(workload kinds.Key, b Behaviour) {
 	m.behaviour[workload] = b
-	if w := m.workloads[workload]; w != nil {
+	w := m.workloads[workload]
+	if w != nil {
 		m.touch(w)
 	}
+	if workload.Kind != kinds.CronJob {
+		return
+	}
+	for _, job := range m.Workloads {
+		if job.Owner != nil && job.Owner.Key == workload {
+			m.touch(job)
+		}
+	}
+}
+
+// behaviourOf gives a Job that of its CronJob, since a scenario cannot know its name.
+func (m *Model) behaviourOf(w *Workload) Behaviour {
+	if own, set := m.behaviour[w.Key]; set || w.Owner == nil {
+		return own
+	}
+	return m.behaviour[w.Owner.Key]
 }
 
 // Observe takes the next change of the log.
@@ -93,14 +112,15 @@ func (m *Model) Observe(c cluster.Change, at Moment, actor Actor) {
 		delete(m.waiting, c.Key)
 	case kind.IsWorkload():
 		m.observeWorkload(c, at, actor)
-	case kind == kinds.Pod && actor == User && (c.After == nil || c.After.GetDeletionTimestamp() != nil):
+	case kind == kinds.Pod && actor != Controller && (c.After == nil || c.After.GetDeletionTimestamp() != nil):
 		if p, ok := m.pods[c.Key]; ok {
-			m.dropPod(p.owner, p.Pod)
-			p.owner.replacing = true
+			m.dropPod(p.owner, p.Pod, at, actor)
+			p.owner.replacing = p.owner.replacing || actor == User
 			m.touch(p.owner)
 		}
 	}
 	m.observeOwners(c)
+	m.observeForBudgets(c)
 }
 
 // Step makes the next writes that are due, and reports false if there were none to consider.
@@ -110,7 +130,7 @@ func (m *Model) Step() (bool, error) {
 		return busy, err
 	}
 	if len(m.queue) == 0 {
-		return false, nil
+		return m.keepBudgets()
 	}
 	w := m.queue[0]
 	m.queue, w.dirty = m.queue[1:], false
@@ -118,6 +138,14 @@ func (m *Model) Step() (bool, error) {
 		return true, nil
 	}
 	return true, m.reconcile(w)
+}
+
+// wakeAt has the workload looked at again then.
+func (m *Model) wakeAt(w *Workload, at time.Time) {
+	if !at.Equal(w.wakeAt) {
+		w.wakeAt = at
+		m.clock.WakeAt(at, func() { m.touch(w) })
+	}
 }
 
 func (m *Model) touch(w *Workload) {

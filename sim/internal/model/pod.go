@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -28,7 +29,7 @@ func (m *Model) createPod(w *Workload, revision *Revision, ordinal int) error {
 	}
 	w.made++
 	w.stir(m.clock.Moment().Seq)
-	p := &Pod{Revision: revision, ordinal: ordinal, Silent: w.replacing}
+	p := &Pod{Revision: revision, Created: m.clock.Moment(), ordinal: ordinal, Silent: w.replacing}
 	object := &corev1.Pod{Spec: revision.Template.Spec, ObjectMeta: metav1.ObjectMeta{
 		Namespace: w.Key.Namespace, Labels: revision.Template.Labels, Annotations: revision.Template.Annotations,
 		OwnerReferences: []metav1.OwnerReference{*metav1.NewControllerRef(w.object, w.Key.Kind.GVK())},
@@ -37,7 +38,10 @@ func (m *Model) createPod(w *Workload, revision *Revision, ordinal int) error {
 		p.Name = fmt.Sprintf("%s-%d", w.Key.Name, ordinal)
 		giveIdentity(object, set, p.Name)
 	} else {
-		p.Name = fmt.Sprintf("%.230s-%s%d", w.Key.Name, w.Key.Kind.Short[0], w.made)
+		p.Name = fmt.Sprintf("%.230s-%s%d", w.Key.Name, initials(w.Key.Kind), w.made)
+	}
+	if w.Key.Kind.Custom {
+		object = object.DeepCopy() // Its template has no defaults, and the backend fills them in.
 	}
 	object.Name = p.Name
 	if err := m.backend.Create(w.podKey(p), object); err != nil {
@@ -45,6 +49,14 @@ func (m *Model) createPod(w *Workload, revision *Revision, ordinal int) error {
 	}
 	w.Pods, m.pods[w.podKey(p)] = append(w.Pods, p), ownedPod{p, w}
 	return m.advancePod(w, p)
+}
+
+// initials keep apart the pods of workloads that share a name.
+func initials(kind *kinds.Kind) string {
+	if len(kind.Short) == 0 || kind.Custom {
+		return strings.ToLower(kind.Name[:min(len(kind.Name), 12)])
+	}
+	return kind.Short[0]
 }
 
 func giveIdentity(pod *corev1.Pod, set *appsv1.StatefulSet, name string) {
@@ -72,7 +84,7 @@ func (m *Model) advancePod(w *Workload, p *Pod) error {
 	if p.Ready != nil {
 		return nil
 	}
-	now, behaviour, starts := m.clock.Moment(), m.behaviour[w.Key], p.Started == nil
+	now, behaviour, starts := m.clock.Moment(), m.behaviourOf(w), p.Started == nil
 	if starts {
 		if in, blocked := m.Blocker(p.Revision); blocked {
 			if !slices.Contains(m.waiting[in.Config], w) {
@@ -94,13 +106,13 @@ func (m *Model) advancePod(w *Workload, p *Pod) error {
 	if !starts && p.Ready == nil {
 		return nil
 	}
-	return m.writePodStatus(w, p)
+	return m.writePodStatus(w, p, corev1.PodRunning)
 }
 
-func (m *Model) writePodStatus(w *Workload, p *Pod) error {
+func (m *Model) writePodStatus(w *Workload, p *Pod, phase corev1.PodPhase) error {
 	object := *m.backend.State().Get(w.podKey(p)).(*corev1.Pod)
-	object.Status.Phase = corev1.PodRunning
-	object.Status.Conditions = []corev1.PodCondition{{Type: corev1.PodReady, Status: condition(p.Ready != nil)}}
+	object.Status.Phase = phase
+	object.Status.Conditions = []corev1.PodCondition{{Type: corev1.PodReady, Status: condition(p.Ready != nil && phase == corev1.PodRunning)}}
 	return m.backend.UpdateStatus(w.podKey(p), &object)
 }
 
@@ -112,11 +124,12 @@ func condition(holds bool) corev1.ConditionStatus {
 }
 
 func (m *Model) deletePod(w *Workload, p *Pod) error {
-	m.dropPod(w, p)
+	m.dropPod(w, p, m.clock.Moment(), Controller)
 	return m.backend.Delete(w.podKey(p))
 }
 
-func (m *Model) dropPod(w *Workload, p *Pod) {
+func (m *Model) dropPod(w *Workload, p *Pod, at Moment, by Actor) {
+	p.Gone, p.GoneBy, w.Past = &at, by, append(w.Past, p)
 	w.Pods = slices.DeleteFunc(w.Pods, func(other *Pod) bool { return other == p })
 	delete(m.pods, w.podKey(p))
 }

@@ -9,6 +9,8 @@ import (
 	"slices"
 
 	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/davit-operator/davit/sim/internal/cluster"
 	"github.com/davit-operator/davit/sim/internal/kinds"
@@ -17,15 +19,15 @@ import (
 func (m *Model) observeWorkload(c cluster.Change, at Moment, actor Actor) {
 	w := m.workloads[c.Key]
 	if c.After == nil {
-		w.Removed = &at
+		w.Removed, w.RemovedBy = &at, actor
 		for len(w.Pods) > 0 {
-			m.dropPod(w, w.Pods[len(w.Pods)-1]) // The garbage collector deletes their objects.
+			m.dropPod(w, w.Pods[len(w.Pods)-1], at, Controller) // The garbage collector deletes their objects.
 		}
 		delete(m.workloads, c.Key)
 		return
 	}
 	if w == nil {
-		w = &Workload{Key: c.Key, uid: c.After.GetUID()}
+		w = &Workload{Key: c.Key, Owner: m.cronJobOf(c.After)}
 		m.workloads[c.Key], m.Workloads = w, append(m.Workloads, w)
 	}
 	w.object = c.After
@@ -36,8 +38,11 @@ func (m *Model) observeWorkload(c cluster.Change, at Moment, actor Actor) {
 		}
 		return
 	}
-	if actor == User && c.Before != nil && !reflect.DeepEqual(statusOf(c.Before), statusOf(c.After)) {
+	if actor == User && c.Before != nil && c.Key.Kind.Status && !reflect.DeepEqual(statusOf(c.Before), statusOf(c.After)) {
 		w.StatusForged = true
+		if job, ok := c.After.(*batchv1.Job); ok && w.Finished == nil && hasEnded(job) {
+			w.Finished = &at
+		}
 		return
 	}
 	w.addVersion(at, actor)
@@ -45,14 +50,20 @@ func (m *Model) observeWorkload(c cluster.Change, at Moment, actor Actor) {
 }
 
 func statusOf(object cluster.Object) any {
+	if u, ok := object.(*unstructured.Unstructured); ok {
+		return u.Object["status"]
+	}
 	return reflect.ValueOf(object).Elem().FieldByName("Status").Interface()
 }
 
 func (w *Workload) addVersion(at Moment, actor Actor) {
-	_, template := cluster.WorkloadParts(w.object)
+	before := w.shape
+	w.shape = shapeOf(w.Key.Kind, w.object)
+	template := w.template
 	encoded, _ := template.Marshal() // It fails on no input.
-	v := Version{Moment: at, Actor: actor, Annotations: w.object.GetAnnotations(),
-		Deleting: w.object.GetDeletionTimestamp() != nil, FromRest: w.atRest}
+	v := Version{Moment: at, Actor: actor, Object: w.object, Annotations: w.object.GetAnnotations(),
+		Deleting: w.object.GetDeletionTimestamp() != nil, FromRest: w.atRest,
+		Restarted: len(w.Versions) > 0 && !w.restartAt.IsZero() && !w.restartAt.Equal(before.restartAt)}
 	i := slices.IndexFunc(w.revisions, func(r *Revision) bool { return r.encoded == string(encoded) })
 	if i < 0 {
 		v.Revision = &Revision{Number: len(w.revisions) + 1, Template: template, encoded: string(encoded),
@@ -64,7 +75,7 @@ func (w *Workload) addVersion(at Moment, actor Actor) {
 	}
 	w.revisions, w.Versions = append(w.revisions, v.Revision), append(w.Versions, v)
 	maps.Copy(v.Revision.annotations, v.Annotations)
-	if v.Rollout || len(w.Versions) == 1 {
+	if v.Rollout || v.Restarted || len(w.Versions) == 1 {
 		w.stir(at.Seq)
 	}
 }
@@ -86,6 +97,8 @@ func (m *Model) Undo(key kinds.Key) error {
 	switch {
 	case w == nil:
 		return fmt.Errorf("%w: %s not found", ErrNoUndo, key)
+	case key.Kind.Group != appsv1.GroupName:
+		return fmt.Errorf("%w: only a Deployment, StatefulSet or DaemonSet has a rollout history", ErrNoUndo)
 	case len(w.revisions) < 2:
 		return fmt.Errorf("%w: no rollout history found for %s", ErrNoUndo, key)
 	}

@@ -3,14 +3,15 @@ package model
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/utils/ptr"
-)
 
-// nodes is how many pods a DaemonSet has.
-const nodes = 2
+	"github.com/davit-operator/davit/sim/internal/kinds"
+)
 
 // move is the next thing that a controller does: delete a pod, or else create one.
 type move struct {
@@ -23,13 +24,7 @@ type move struct {
 type census struct{ desired, total, updated, ready, updatedReady int }
 
 func (w *Workload) census() census {
-	c := census{desired: nodes, total: len(w.Pods)}
-	switch o := w.object.(type) {
-	case *appsv1.Deployment:
-		c.desired = int(ptr.Deref(o.Spec.Replicas, 1))
-	case *appsv1.StatefulSet:
-		c.desired = int(ptr.Deref(o.Spec.Replicas, 1))
-	}
+	c := census{desired: w.replicas, total: len(w.Pods)}
 	for _, p := range w.Pods {
 		if w.isUpdated(p) {
 			c.updated++
@@ -47,17 +42,24 @@ func (w *Workload) census() census {
 func (w *Workload) isUpdated(p *Pod) bool { return p.Revision == w.Latest().Revision }
 
 func (m *Model) reconcile(w *Workload) error {
-	if desired := w.census().desired; desired > maxReplicas {
-		return fmt.Errorf("%s has %d replicas, and the simulator runs at most %d; give it fewer", w.Key, desired, maxReplicas)
+	if w.replicas > maxReplicas {
+		return fmt.Errorf("%s has %d replicas, and the simulator runs at most %d; give it fewer", w.Key, w.replicas, maxReplicas)
 	}
 	for _, p := range w.Pods {
 		if err := m.advancePod(w, p); err != nil {
 			return err
 		}
 	}
+	if w.Key.Kind == kinds.Job {
+		return m.runJob(w)
+	}
+	now := m.clock.Moment().Time
+	if w.restartAt.After(now) {
+		m.wakeAt(w, w.restartAt)
+	}
 	for {
 		var err error
-		switch next := w.nextMove(); {
+		switch next := w.nextMove(now); {
 		case next.remove != nil:
 			err = m.deletePod(w, next.remove)
 		case next.create != nil:
@@ -72,7 +74,7 @@ func (m *Model) reconcile(w *Workload) error {
 	}
 }
 
-func (w *Workload) nextMove() move {
+func (w *Workload) nextMove(now time.Time) move {
 	c := w.census()
 	switch o := w.object.(type) {
 	case *appsv1.Deployment:
@@ -85,6 +87,8 @@ func (w *Workload) nextMove() move {
 		}
 		rolling := o.Spec.UpdateStrategy.RollingUpdate
 		return w.roll(c, 0, max(1, share(rolling.MaxUnavailable, c.desired, true)))
+	case *unstructured.Unstructured:
+		return w.moveCustom(c, now)
 	}
 	return move{}
 }

@@ -9,24 +9,40 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/davit-operator/davit/sim/internal/cluster"
+	"github.com/davit-operator/davit/sim/internal/kinds"
 )
 
 func (m *Model) writeStatus(w *Workload) error {
-	c, now := w.census(), m.clock.Moment()
-	if c.updatedReady == c.desired && c.total == c.desired {
+	c := w.census()
+	if c.updatedReady == c.desired && c.total == c.desired && w.victim(w.predatesRestart) == nil {
 		w.atRest, w.stable = true, w.Latest().Revision
 	} else {
-		w.stir(now.Seq)
+		w.stir(m.clock.Moment().Seq)
 	}
-	if m.Report != nil {
-		if summary := m.summary(w, c); summary != w.reported {
-			w.reported = summary
-			m.Report(w.Key, summary)
+	if w.Key.Kind == kinds.CronJob {
+		return m.publish(w, nil)
+	}
+	m.report(w, func() string { return m.summary(w, c) })
+	return m.publish(w, w.withStatus(c))
+}
+
+func (m *Model) report(w *Workload, summary func() string) {
+	if m.Report == nil {
+		return
+	}
+	if text := summary(); text != w.reported {
+		w.reported = text
+		m.Report(w.Key, text)
+	}
+}
+
+// publish writes the status of next, unless that is nil.
+func (m *Model) publish(w *Workload, next cluster.Object) error {
+	before, now := len(m.backend.State().Log), m.clock.Moment()
+	if next != nil {
+		if err := m.backend.UpdateStatus(w.Key, next); err != nil {
+			return fmt.Errorf("the cluster refused the status of %s: %w", w.Key, err)
 		}
-	}
-	before := len(m.backend.State().Log)
-	if err := m.backend.UpdateStatus(w.Key, w.withStatus(c)); err != nil {
-		return fmt.Errorf("the cluster refused the status of %s: %w", w.Key, err)
 	}
 	// Otherwise the unrest ends when the status is seen to change.
 	if last := &w.Unrest[len(w.Unrest)-1]; w.atRest && last.To == math.MaxInt && len(m.backend.State().Log) == before {
@@ -39,6 +55,9 @@ func (m *Model) summary(w *Workload, c census) string {
 	text := fmt.Sprintf("%d of %d pods ready on revision %d", c.updatedReady, c.desired, w.Latest().Revision.Number)
 	if old := c.total - c.updated; old > 0 {
 		text += fmt.Sprintf(", %d left on earlier ones", old)
+	}
+	if w.victim(w.predatesRestart) != nil {
+		text += "; restartAt has more to replace"
 	}
 	if in, blocked := m.Blocker(w.Latest().Revision); blocked && c.updatedReady < c.updated {
 		text += "; new pods wait for " + in.String()
@@ -76,7 +95,7 @@ func (w *Workload) withStatus(c census) cluster.Object {
 		}
 		return &next
 	}
-	return w.object
+	return w.withCustomStatus(c)
 }
 
 func (w *Workload) revisionName(r *Revision) string {

@@ -3,10 +3,14 @@ package scenario
 import (
 	"cmp"
 	"slices"
+	"strings"
 
+	"github.com/spf13/pflag"
 	apiextensions "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 
+	"github.com/davit-operator/davit/adapters/operator"
+	"github.com/davit-operator/davit/core"
 	"github.com/davit-operator/davit/sim/internal/kinds"
 	"github.com/davit-operator/davit/sim/internal/tree"
 )
@@ -15,14 +19,19 @@ import (
 // before its CRD. It reports whether every path and CRD could be read.
 func (d *decoder) defineKinds(top record) bool {
 	var written []tree.Entry
+	var flags []*tree.Node
 	for _, e := range top {
 		if e.Key == "given" {
 			written = append(items(e), written...)
+		}
+		if e.Key == "operator" {
+			flags = append(flags, e.Value)
 		}
 		if e.Key != "steps" {
 			continue
 		}
 		for _, step := range e.Value.Items {
+			flags = append(flags, folded(step, "operator"))
 			if apply := folded(step, "apply"); apply != nil {
 				written = append(written, items(tree.Entry{Key: "apply", Line: apply.Line, Value: apply})...)
 			}
@@ -38,8 +47,34 @@ func (d *decoder) defineKinds(top record) bool {
 			}
 		})
 	}
+	d.enrol(flags)
 	d.objects = 0 // The same manifests are counted when they are decoded.
 	return d.mistakes == before
+}
+
+// enrol makes workloads of the kinds that any of the operator's flags name. Their mistakes are
+// reported when they are decoded.
+func (d *decoder) enrol(flags []*tree.Node) {
+	const name = "restart-kind"
+	var config core.Config
+	set := pflag.NewFlagSet("operator", pflag.ContinueOnError)
+	operator.BindFlags(set, &config)
+	for _, mapping := range flags {
+		if mapping == nil {
+			continue
+		}
+		for _, e := range mapping.Entries {
+			if !strings.EqualFold(strings.TrimLeft(e.Key, "-"), name) {
+				continue
+			}
+			for _, item := range items(e) {
+				_ = set.Set(name, item.Value.Str())
+			}
+		}
+	}
+	for _, kind := range config.Restart.Kinds {
+		d.catalog.Enrol(kind.Resource.Group, kind.Resource.Kind, kind.Template)
+	}
 }
 
 func (d *decoder) define(s source) {

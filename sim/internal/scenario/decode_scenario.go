@@ -30,7 +30,7 @@ func (d *decoder) scenario(doc *tree.Node) *Scenario {
 	}
 	if !d.failed {
 		d.checkMentions(s)
-		s.NeedsServer = needsServer(s)
+		s.Kinds, s.NeedsServer = d.catalog.Defined(), needsServer(s)
 	}
 	return s
 }
@@ -127,10 +127,6 @@ func needsServer(s *Scenario) string {
 	for m := range s.manifests() {
 		kind := m.Key.Kind
 		switch version, _ := m.Content["apiVersion"].(string); {
-		case kind == kinds.CRD:
-			return m.Key.String() + " defines a custom kind"
-		case kind.Custom:
-			return m.Key.String() + " is a custom object"
 		case kind.Name == "APIService":
 			return m.Key.String() + " extends the API"
 		case kind.Group == "admissionregistration.k8s.io" && kind.Name != "ValidatingAdmissionPolicy":

@@ -115,7 +115,7 @@ var _ = DescribeTable("a scenario needs a server",
 		Expect(parsed(withStep("apply: " + manifest)).NeedsServer).To(Equal(want))
 	},
 	Entry("not for plain objects", appYAML, ""),
-	Entry("for a CRD", crdYAML, "customresourcedefinition/widgets.a.io defines a custom kind"),
+	Entry("not for a CRD", crdYAML, ""),
 	Entry("for an APIService", "{apiVersion: apiregistration.k8s.io/v1, kind: APIService, metadata: {name: a}, spec: {group: a}}", "apiservice/a extends the API"),
 	Entry("for a webhook", "{apiVersion: admissionregistration.k8s.io/v1, kind: MutatingWebhookConfiguration, metadata: {name: a}}",
 		"mutatingwebhookconfiguration/a takes part in admission"),
@@ -142,7 +142,7 @@ var _ = Describe("manifests", func() {
 		}))
 		Expect(s.Steps[0].Action.(scenario.Delete).Objects[0].Kind).To(BeIdenticalTo(widget))
 		Expect(s.Given[0].Content["spec"]).To(Equal(fields{"lit": true, "word": "on"}))
-		Expect(s.NeedsServer).To(Equal("widget/a is a custom object"))
+		Expect(s.Kinds).To(ConsistOf(BeIdenticalTo(widget)))
 	})
 
 	It("are found in folders, relative to the scenario", func() {

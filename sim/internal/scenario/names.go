@@ -45,7 +45,7 @@ func (d *decoder) createdObject(e tree.Entry) kinds.Key {
 func (d *decoder) workload(e tree.Entry) kinds.Key {
 	key := d.createdObject(e)
 	if key.Kind != nil && !key.Kind.IsWorkload() {
-		d.fail(e.Line, "%s is not a workload; name a Deployment, StatefulSet or DaemonSet", key)
+		d.fail(e.Line, "%s is not a workload; name a Deployment, StatefulSet, DaemonSet, Job, CronJob or Argo Rollout, or a kind that \"restart-kind\" enrols", key)
 	}
 	return key
 }

@@ -24,7 +24,8 @@ type Scenario struct {
 	Seed    uint64
 	Backend Backend
 	Flags   Flags
-	Given   []Manifest // in the order written, but namespaces and CRDs first
+	Given   []Manifest    // in the order written, but namespaces and CRDs first
+	Kinds   []*kinds.Kind // that its CRDs define
 	Steps   []Step
 	Always  []Check
 	// NeedsServer says why only a real API server can run the scenario. Empty if memory can.

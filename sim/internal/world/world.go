@@ -121,6 +121,9 @@ func (w *world) play() {
 
 // setUp writes the given objects before any controller runs, so their order does not matter.
 func (w *world) setUp() {
+	for _, kind := range w.scenario.Kinds {
+		w.abort(w.backend.Track(kind))
+	}
 	if config, err := w.flags.Config(); err == nil {
 		w.ensureNamespace(config.Namespace)
 	}

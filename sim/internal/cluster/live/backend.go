@@ -27,7 +27,8 @@ import (
 const (
 	fieldManager = "davit-test"
 	// patience bounds each wait for the server, in real time.
-	patience = time.Minute
+	patience  = time.Minute
+	pollEvery = 10 * time.Millisecond
 )
 
 // Backend implements [cluster.Backend].
@@ -62,7 +63,7 @@ func New(ctx context.Context, server *rest.Config) (*Backend, error) {
 	}
 	// The operator watches and writes these, so their log must be whole from the start.
 	for _, kind := range []*kinds.Kind{kinds.Namespace, kinds.ConfigMap, kinds.Secret, kinds.Event,
-		kinds.Deployment, kinds.StatefulSet, kinds.DaemonSet} {
+		kinds.Deployment, kinds.StatefulSet, kinds.DaemonSet, kinds.Job, kinds.CronJob, kinds.Pod, kinds.Lease} {
 		if err == nil {
 			err = b.Track(kind)
 		}
@@ -97,12 +98,49 @@ func (b *Backend) Close() {
 
 // Sync implements [cluster.Backend].
 func (b *Backend) Sync() error {
-	for _, key := range b.proxy.takeWrites() {
-		if err := b.await(key); err != nil {
+	for _, w := range b.proxy.takeWrites() {
+		kind := b.state.Kind(w.group, w.plural)
+		if kind == nil {
+			continue
+		}
+		key := kinds.Key{Kind: kind, Namespace: w.namespace, Name: w.name}
+		await := b.await
+		if w.eviction {
+			await = b.awaitEviction
+		}
+		if err := b.asOneChange(key, func() error { return await(key) }); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// awaitEviction follows the budgets first, since the server charges one before it deletes the pod.
+func (b *Backend) awaitEviction(pod kinds.Key) error {
+	for _, budget := range b.state.Keys(kinds.Budget, pod.Namespace) {
+		if err := b.await(budget); err != nil {
+			return err
+		}
+	}
+	return b.await(pod)
+}
+
+// asOneChange is for a request that the server carries out in several writes. Of those that follow
+// logs, it leaves one in the foreground: the object's creation, or else the last write to it.
+func (b *Backend) asOneChange(key kinds.Key, follow func() error) error {
+	from := len(b.state.Log)
+	err := follow()
+	var chosen *cluster.Change
+	for i := from; i < len(b.state.Log); i++ {
+		change := &b.state.Log[i]
+		if change.Background = true; change.Key == key && (chosen == nil || chosen.Before != nil) {
+			chosen = change
+		}
+	}
+	if chosen != nil {
+		chosen.Background = false
+	}
+	return err
 }
 
 // Create implements [cluster.Backend].
@@ -111,13 +149,15 @@ func (b *Backend) Create(key kinds.Key, object cluster.Object) error {
 	if pod, ok := object.(*corev1.Pod); ok {
 		pod.Spec.ServiceAccountName = cmp.Or(pod.Spec.ServiceAccountName, pod.Spec.DeprecatedServiceAccount, cluster.DefaultAccount)
 	}
-	err := b.put(key, object, func(api dynamic.ResourceInterface, u *unstructured.Unstructured) (*unstructured.Unstructured, error) {
-		return api.Create(b.ctx, u, metav1.CreateOptions{FieldManager: fieldManager, FieldValidation: metav1.FieldValidationStrict})
+	return b.asOneChange(key, func() error {
+		err := b.put(key, object, func(api dynamic.ResourceInterface, u *unstructured.Unstructured) (*unstructured.Unstructured, error) {
+			return api.Create(b.ctx, u, metav1.CreateOptions{FieldManager: fieldManager, FieldValidation: metav1.FieldValidationStrict})
+		})
+		if err != nil || key.Kind != kinds.CRD {
+			return err
+		}
+		return b.serveCRD(key)
 	})
-	if err != nil || key.Kind != kinds.CRD {
-		return err
-	}
-	return b.follow(key, established)
 }
 
 // Update implements [cluster.Backend].
@@ -157,15 +197,17 @@ func (b *Backend) Patch(key kinds.Key, how types.PatchType, body []byte, status 
 
 // Delete implements [cluster.Backend].
 func (b *Backend) Delete(key kinds.Key) error {
-	err := b.write(key, func() error {
-		return b.api(key).Delete(b.ctx, key.Name, metav1.DeleteOptions{
-			GracePeriodSeconds: new(int64(0)), PropagationPolicy: new(metav1.DeletePropagationBackground),
+	return b.asOneChange(key, func() error {
+		err := b.write(key, func() error {
+			return b.api(key).Delete(b.ctx, key.Name, metav1.DeleteOptions{
+				GracePeriodSeconds: new(int64(0)), PropagationPolicy: new(metav1.DeletePropagationBackground),
+			})
 		})
+		if err != nil || key.Kind != kinds.CRD {
+			return err
+		}
+		return b.dropCRD(key)
 	})
-	if err != nil || key.Kind != kinds.CRD {
-		return err
-	}
-	return b.dropCRD(key)
 }
 
 func (b *Backend) api(key kinds.Key) dynamic.ResourceInterface {
@@ -202,7 +244,7 @@ func (b *Backend) write(key kinds.Key, do func() error) error {
 // an established CRD, so that is asked until it does.
 func (b *Backend) serverList(kind *kinds.Kind) (*unstructured.UnstructuredList, error) {
 	var list *unstructured.UnstructuredList
-	err := wait.PollUntilContextTimeout(b.ctx, 10*time.Millisecond, patience, true, func(ctx context.Context) (bool, error) {
+	err := wait.PollUntilContextTimeout(b.ctx, pollEvery, patience, true, func(ctx context.Context) (bool, error) {
 		var err error
 		list, err = b.admin.Resource(kind.GVR()).List(ctx, metav1.ListOptions{})
 		if kind.Custom && apierrors.IsNotFound(err) {

@@ -3,7 +3,6 @@ package live
 import (
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 	"strconv"
 
@@ -11,6 +10,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/apimachinery/pkg/watch"
 
 	"github.com/davit-operator/davit/sim/internal/cluster"
@@ -28,7 +28,7 @@ func (b *Backend) Track(kind *kinds.Kind) error {
 	if b.mirrors[kind] != nil {
 		return nil
 	}
-	if kind.Custom && b.state.Get(crdOf(kind)) == nil {
+	if b.state.Learn(kind); kind.Custom && b.state.Get(kind.Definition()) == nil {
 		return nil // Without its CRD it has no objects, though the server may answer for it a moment longer.
 	}
 	list, err := b.serverList(kind)
@@ -129,8 +129,13 @@ func (b *Backend) record(awaited kinds.Key, m *mirror, event watch.Event) error 
 	return nil
 }
 
-func crdOf(kind *kinds.Kind) kinds.Key {
-	return kinds.Key{Kind: kinds.CRD, Name: kind.Plural + "." + kind.Group}
+// serveCRD waits until the server answers for a new CRD's kind.
+func (b *Backend) serveCRD(crd kinds.Key) error {
+	err := b.follow(crd, established)
+	if kind := b.state.DefinedBy(crd.Name); err == nil && kind != nil {
+		return b.Track(kind)
+	}
+	return err
 }
 
 func established(crd cluster.Object) bool {
@@ -149,17 +154,23 @@ func established(crd cluster.Object) bool {
 // dropCRD waits while the server removes a CRD and its objects, which it does by itself.
 func (b *Backend) dropCRD(crd kinds.Key) error {
 	gone := func(have cluster.Object) bool { return have == nil }
-	for _, kind := range slices.Collect(maps.Keys(b.mirrors)) {
-		if !kind.Custom || crdOf(kind) != crd {
-			continue
-		}
-		for _, key := range b.state.Keys(kind, "") {
-			if err := b.follow(key, gone); err != nil {
-				return err
-			}
-		}
-		b.mirrors[kind].events.Stop()
-		delete(b.mirrors, kind)
+	kind := b.state.DefinedBy(crd.Name)
+	if b.mirrors[kind] == nil {
+		return b.follow(crd, gone)
 	}
-	return b.follow(crd, gone)
+	for _, key := range b.state.Keys(kind, "") {
+		if err := b.follow(key, gone); err != nil {
+			return err
+		}
+	}
+	b.mirrors[kind].events.Stop()
+	delete(b.mirrors, kind)
+	if err := b.follow(crd, gone); err != nil {
+		return err
+	}
+	// The server stops answering for the kind a moment later, and offers no signal for that.
+	return wait.PollUntilContextTimeout(b.ctx, pollEvery, patience, true, func(ctx context.Context) (bool, error) {
+		_, err := b.admin.Resource(kind.GVR()).List(ctx, metav1.ListOptions{})
+		return apierrors.IsNotFound(err), nil
+	})
 }

@@ -21,7 +21,6 @@ import (
 	"k8s.io/client-go/rest"
 
 	"github.com/davit-operator/davit/sim/internal/cluster"
-	"github.com/davit-operator/davit/sim/internal/kinds"
 )
 
 // proxy stands between the operator and the server, on loopback. It notes writes and injects faults.
@@ -33,7 +32,13 @@ type proxy struct {
 	fault    atomic.Pointer[cluster.Fault]
 
 	mu     sync.Mutex
-	writes []kinds.Key
+	writes []write
+}
+
+// write is the object that a request may have changed.
+type write struct {
+	group, plural, namespace, name string
+	eviction                       bool
 }
 
 func startProxy(ctx context.Context, server *rest.Config) (*proxy, error) {
@@ -93,32 +98,37 @@ func (p *proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 // noteWrite finds the object of a request such as /apis/apps/v1/namespaces/shop/deployments/web.
 func (p *proxy) noteWrite(r *http.Request) {
-	var key kinds.Key
-	parts, group := strings.Split(strings.Trim(r.URL.Path, "/"), "/"), ""
+	var w write
+	parts := strings.Split(strings.Trim(r.URL.Path, "/"), "/")
 	if len(parts) > 3 && parts[0] == "apis" {
-		group, parts = parts[1], parts[1:]
+		w.group, parts = parts[1], parts[1:]
 	}
 	if len(parts) < 3 {
 		return
 	}
-	if parts = parts[2:]; len(parts) > 2 && parts[0] == "namespaces" && kinds.Served(group, parts[2]) != nil {
-		key.Namespace, parts = parts[1], parts[2:]
+	if parts = parts[2:]; len(parts) > 2 && parts[0] == "namespaces" && parts[2] != "status" && parts[2] != "finalize" {
+		w.namespace, parts = parts[1], parts[2:]
 	}
-	if key.Kind = kinds.Served(group, parts[0]); len(parts) > 1 {
-		key.Name = parts[1]
+	w.plural, w.eviction = parts[0], len(parts) > 2 && parts[2] == "eviction"
+	if len(parts) > 1 {
+		w.name = parts[1]
 	} else {
-		key.Name = nameInBody(r)
+		w.name = nameInBody(r)
 	}
-	if key.Kind != nil && key.Name != "" {
+	if w.name != "" {
 		p.mu.Lock()
 		defer p.mu.Unlock()
-		p.writes = append(p.writes, key)
+		p.writes = append(p.writes, w)
 	}
 }
 
 func nameInBody(r *http.Request) string {
 	body, _ := io.ReadAll(r.Body) // The server refuses a body that was cut short.
 	r.Body = io.NopCloser(bytes.NewReader(body))
+	var header metav1.PartialObjectMetadata
+	if json.Unmarshal(body, &header) == nil {
+		return header.Name
+	}
 	object, _, _ := scheme.Codecs.UniversalDeserializer().Decode(body, nil, nil)
 	if named, ok := object.(metav1.Object); ok {
 		return named.GetName()
@@ -126,7 +136,7 @@ func nameInBody(r *http.Request) string {
 	return ""
 }
 
-func (p *proxy) takeWrites() []kinds.Key {
+func (p *proxy) takeWrites() []write {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	writes := p.writes

@@ -32,13 +32,25 @@ func (s *Store) Client() kubernetes.Interface {
 
 // Dynamic implements [cluster.Backend].
 func (s *Store) Dynamic() dynamic.Interface {
-	lists := map[schema.GroupVersionResource]string{}
-	for _, kind := range kinds.Builtin() {
-		lists[kind.GVR()] = kind.Name + "List"
+	return dynamicClient{s, map[schema.GroupVersionResource]*dynamicfake.FakeDynamicClient{}}
+}
+
+// dynamicClient has a fake for each resource, since one must know its list kinds beforehand.
+type dynamicClient struct {
+	store *Store
+	fakes map[schema.GroupVersionResource]*dynamicfake.FakeDynamicClient
+}
+
+// Resource implements [dynamic.Interface].
+func (d dynamicClient) Resource(resource schema.GroupVersionResource) dynamic.NamespaceableResourceInterface {
+	client := d.fakes[resource]
+	if client == nil {
+		client = dynamicfake.NewSimpleDynamicClientWithCustomListKinds(runtime.NewScheme(), map[schema.GroupVersionResource]string{resource: "List"})
+		reactor{store: d.store, untyped: true, version: resource.GroupVersion()}.serve(&client.Fake)
+		d.fakes[resource] = client
 	}
-	client := dynamicfake.NewSimpleDynamicClientWithCustomListKinds(runtime.NewScheme(), lists)
-	reactor{store: s, untyped: true}.serve(&client.Fake)
-	return client
+	client.ClearActions()
+	return client.Resource(resource)
 }
 
 // Inject implements [cluster.Backend].
@@ -56,6 +68,7 @@ func (s *Store) Sync() error {
 type reactor struct {
 	store   *Store
 	untyped bool
+	version schema.GroupVersion // that an untyped client asks for
 }
 
 func (r reactor) serve(client *clienttesting.Fake) {
@@ -70,14 +83,13 @@ func (r reactor) serve(client *clienttesting.Fake) {
 }
 
 func guarded[T any](r reactor, action clienttesting.Action, do func(*kinds.Kind, clienttesting.Action) (T, error)) (none T, _ error) {
-	resource := action.GetResource()
-	kind, fault := kinds.Served(resource.Group, resource.Resource), r.store.fault
+	kind, fault := r.store.served(action.GetResource()), r.store.fault
 	switch {
-	case kind == nil || kind.Version != resource.Version:
-		return none, apierrors.NewNotFound(resource.GroupResource(), "")
+	case fault == nil && kind == nil:
+		return none, notServed()
 	case fault == nil:
 		return do(kind, action)
-	case fault.Applied && action.GetVerb() != "watch":
+	case fault.Applied && kind != nil && action.GetVerb() != "watch":
 		_, _ = do(kind, action) // This is the answer that gets lost.
 	}
 	return none, &apierrors.StatusError{ErrStatus: fault.Status}
@@ -88,6 +100,9 @@ func (r reactor) react(kind *kinds.Kind, action clienttesting.Action) (runtime.O
 	status := action.GetSubresource() == "status"
 	unsupported := func() error {
 		return apierrors.NewMethodNotSupported(kind.GVR().GroupResource(), action.GetVerb()+" "+action.GetSubresource())
+	}
+	if create, ok := action.(clienttesting.CreateActionImpl); ok && kind == kinds.Pod && create.Subresource == "eviction" {
+		return create.Object, r.store.evict(key.Namespace, create.Object)
 	}
 	if action.GetSubresource() != "" && !status {
 		return nil, unsupported()
@@ -107,7 +122,7 @@ func (r reactor) react(kind *kinds.Kind, action clienttesting.Action) (runtime.O
 		key.Name = a.Name
 		err = r.store.Patch(key, a.PatchType, a.Patch, status)
 	case clienttesting.CreateActionImpl:
-		err = write(&key, a.Object, r.store.Create)
+		err = write(&key, a.Object, r.store.create)
 	case clienttesting.UpdateActionImpl:
 		update := r.store.Update
 		if status {
@@ -148,6 +163,7 @@ func (r reactor) convert(kind *kinds.Kind, object cluster.Object) runtime.Object
 		return object.DeepCopyObject()
 	}
 	fields, _ := cluster.ToFields(kind, object) // API types always convert.
+	fields["apiVersion"] = r.version.String()
 	return &unstructured.Unstructured{Object: fields}
 }
 

@@ -2,8 +2,11 @@ package memory
 
 import (
 	"strings"
+	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
+	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
@@ -37,6 +40,16 @@ func setDefaults(object cluster.Object) {
 		defaultStatefulSet(&o.Spec)
 	case *appsv1.DaemonSet:
 		defaultDaemonSet(&o.Spec)
+	case *batchv1.Job:
+		defaultJob(o)
+	case *batchv1.CronJob:
+		defaultCronJob(&o.Spec)
+	case *coordinationv1.Lease:
+		for _, at := range []*metav1.MicroTime{o.Spec.AcquireTime, o.Spec.RenewTime} {
+			if at != nil && at.Nanosecond()%int(time.Microsecond) != 0 {
+				at.Time = at.Truncate(time.Microsecond)
+			}
+		}
 	}
 }
 

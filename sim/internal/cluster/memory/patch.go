@@ -2,15 +2,20 @@ package memory
 
 import (
 	"fmt"
+	"net/http"
 	"reflect"
 	"strings"
 
 	jsonpatch "github.com/evanphx/json-patch/v5"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	apivalidation "k8s.io/apimachinery/pkg/api/validation"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/json"
 	"k8s.io/apimachinery/pkg/util/strategicpatch"
+	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/davit-operator/davit/sim/internal/cluster"
 	"github.com/davit-operator/davit/sim/internal/kinds"
@@ -20,11 +25,18 @@ import (
 func (s *Store) Patch(key kinds.Key, how types.PatchType, body []byte, status bool) error {
 	old := s.state.Get(key)
 	if old == nil {
-		return notFound(key)
+		return s.missing(key)
+	}
+	if key.Kind.Custom && how == types.StrategicMergePatchType {
+		return apierrors.NewGenericServerResponse(http.StatusUnsupportedMediaType, "", schema.GroupResource{}, "",
+			"a custom kind takes no strategic merge patch", 0, false)
 	}
 	next, err := patched(key.Kind, old, how, body)
 	if err != nil {
 		return apierrors.NewBadRequest(err.Error())
+	}
+	if next.GetUID() != "" && next.GetUID() != old.GetUID() && next.GetResourceVersion() == old.GetResourceVersion() {
+		return invalid(key, apivalidation.ValidateImmutableField(next.GetUID(), old.GetUID(), field.NewPath("metadata", "uid")))
 	}
 	if status {
 		return s.UpdateStatus(key, next)
@@ -43,6 +55,9 @@ func patched(kind *kinds.Kind, old cluster.Object, how types.PatchType, body []b
 	if err := json.Unmarshal(body, &patch); err != nil {
 		return nil, err
 	}
+	if u, untyped := old.(*unstructured.Unstructured); untyped {
+		return &unstructured.Unstructured{Object: merge(runtime.DeepCopyJSON(u.Object), patch)}, nil
+	}
 	next := shallowCopy(old)
 	return next, patchStruct(reflect.ValueOf(next).Elem(), patch, how)
 }
@@ -56,8 +71,8 @@ func patchStruct(target reflect.Value, patch map[string]any, how types.PatchType
 			if !isMap {
 				continue
 			}
-			if field := target.FieldByName(part[1]); field.Kind() == reflect.Struct {
-				if err := patchStruct(field, inner, how); err != nil {
+			if member := target.FieldByName(part[1]); member.Kind() == reflect.Struct {
+				if err := patchStruct(member, inner, how); err != nil {
 					return err
 				}
 				delete(patch, part[0])

@@ -1,19 +1,23 @@
 // Package memory is a cluster in one store with one event log, behind client-go's fake clients.
 //
-// It has versions, preconditions, finalizers, generations, status subresources, and watches from a
-// version. docs/scenarios.md lists where it departs from a real API server.
+// It has versions, preconditions, finalizers, generations, status subresources, custom kinds,
+// evictions, and watches from a version. docs/scenarios.md lists where it departs from a real API server.
 package memory
 
 import (
 	"errors"
 	"fmt"
+	"net/http"
 	"strconv"
 	"time"
 
+	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/client-go/kubernetes/fake"
 
 	"github.com/davit-operator/davit/sim/internal/cluster"
@@ -30,6 +34,7 @@ type Store struct {
 	tokens   int
 	fault    *cluster.Fault
 	client   *fake.Clientset
+	schemas  map[cluster.Object]*definition // by CRD
 }
 
 // New returns a cluster that holds the namespaces of a new API server. It dates objects by now.
@@ -57,7 +62,10 @@ func (s *Store) timestamp() metav1.Time { return metav1.NewTime(s.now().Truncate
 func (s *Store) State() *cluster.State { return &s.state }
 
 // Track implements [cluster.Backend]. The state is the store, so it always holds everything.
-func (*Store) Track(*kinds.Kind) error { return nil }
+func (s *Store) Track(kind *kinds.Kind) error {
+	s.state.Learn(kind)
+	return nil
+}
 
 // Close implements [cluster.Backend].
 func (s *Store) Close() {
@@ -66,8 +74,19 @@ func (s *Store) Close() {
 	}
 }
 
-// Create implements [cluster.Backend].
+// Create implements [cluster.Backend]. Like kubectl, it refuses a field that a CRD does not declare.
 func (s *Store) Create(key kinds.Key, object cluster.Object) error {
+	s.state.Learn(key.Kind)
+	if err := s.refuseUnknownFields(key.Kind, object); err != nil {
+		return err
+	}
+	return s.create(key, object)
+}
+
+func (s *Store) create(key kinds.Key, object cluster.Object) error {
+	if object.GetResourceVersion() != "" {
+		return apierrors.NewInternalError(errors.New("resourceVersion should not be set on objects to be created"))
+	}
 	if key.Kind.Namespaced {
 		namespace := s.state.Get(namespaceKey(key.Namespace))
 		if namespace == nil {
@@ -88,8 +107,10 @@ func (s *Store) Create(key kinds.Key, object cluster.Object) error {
 	if key.Kind.Status {
 		initStatus(object)
 	}
-	setDefaults(object)
-	if err := validate(key, object, nil); err != nil {
+	if job, ok := object.(*batchv1.Job); ok {
+		generateSelector(job)
+	}
+	if err := s.admit(key, object, nil); err != nil {
 		return err
 	}
 	if s.state.Get(key) != nil {
@@ -101,6 +122,9 @@ func (s *Store) Create(key kinds.Key, object cluster.Object) error {
 
 // Update implements [cluster.Backend].
 func (s *Store) Update(key kinds.Key, object cluster.Object) error {
+	if key.Kind == kinds.Lease && s.state.Get(key) == nil {
+		return s.createByUpdate(key, object)
+	}
 	old, err := s.precondition(key, object)
 	if err != nil {
 		return err
@@ -118,8 +142,7 @@ func (s *Store) Update(key kinds.Key, object cluster.Object) error {
 	if namespace, ok := object.(*corev1.Namespace); ok {
 		namespace.Spec = old.(*corev1.Namespace).Spec
 	}
-	setDefaults(object)
-	if err := validate(key, object, old); err != nil {
+	if err := s.admit(key, object, old); err != nil {
 		return err
 	}
 	if hasGeneration(key.Kind) && raisesGeneration(object, old) {
@@ -127,6 +150,28 @@ func (s *Store) Update(key kinds.Key, object cluster.Object) error {
 	}
 	s.replace(key, object, old)
 	return nil
+}
+
+// createByUpdate is what a real server does for a few kinds, when the object to update is gone.
+func (s *Store) createByUpdate(key kinds.Key, object cluster.Object) error {
+	if object.GetUID() != "" {
+		return conflict(key)
+	}
+	object.SetResourceVersion("")
+	return s.create(key, object)
+}
+
+// admit fills in an object's defaults and validates it. old is nil on creation.
+func (s *Store) admit(key kinds.Key, object, old cluster.Object) error {
+	setDefaults(object)
+	errs := validate(key, object, old)
+	switch {
+	case key.Kind == kinds.CRD:
+		errs = append(errs, s.define(object)...)
+	case key.Kind.Custom:
+		errs = append(errs, s.definitionOf(key.Kind).conform(object)...)
+	}
+	return invalid(key, errs)
 }
 
 // UpdateStatus implements [cluster.Backend].
@@ -140,6 +185,12 @@ func (s *Store) UpdateStatus(key kinds.Key, object cluster.Object) error {
 	}
 	next := shallowCopy(old)
 	copyStatus(next, object)
+	if key.Kind.Custom {
+		next = next.DeepCopyObject().(cluster.Object)
+		if err := invalid(key, s.definitionOf(key.Kind).conform(next)); err != nil {
+			return err
+		}
+	}
 	if !sameStatus(next, old) {
 		s.commit(key, next)
 	}
@@ -153,10 +204,12 @@ func (s *Store) delete(key kinds.Key, wanted *metav1.Preconditions) error {
 	old := s.state.Get(key)
 	switch {
 	case old == nil:
-		return notFound(key)
+		return s.missing(key)
 	case wanted != nil && wanted.UID != nil && *wanted.UID != old.GetUID(),
 		wanted != nil && wanted.ResourceVersion != nil && *wanted.ResourceVersion != old.GetResourceVersion():
 		return conflict(key)
+	case key.Kind == kinds.CRD && !held(old):
+		s.undefine(key)
 	case key.Kind == kinds.Namespace && old.GetUID() == types.UID(key.Name) && key.Name != corev1.NamespaceNodeLease:
 		return apierrors.NewForbidden(key.Kind.GVR().GroupResource(), key.Name, errors.New("this namespace may not be deleted"))
 	case !held(old):
@@ -198,12 +251,19 @@ func held(object cluster.Object) bool {
 func (s *Store) precondition(key kinds.Key, object cluster.Object) (cluster.Object, error) {
 	old := s.state.Get(key)
 	if old == nil {
-		return nil, notFound(key)
+		return nil, s.missing(key)
+	}
+	if object.GetResourceVersion() == "" && needsVersion(key.Kind) {
+		return nil, invalid(key, field.ErrorList{field.Invalid(field.NewPath("metadata", "resourceVersion"), 0, "must be specified for an update")})
 	}
 	if v, uid := object.GetResourceVersion(), object.GetUID(); v != "" && v != old.GetResourceVersion() || uid != "" && uid != old.GetUID() {
 		return nil, conflict(key)
 	}
 	return old, nil
+}
+
+func needsVersion(kind *kinds.Kind) bool {
+	return kind.Custom || kind == kinds.CRD || kind == kinds.Lease || kind == kinds.Budget
 }
 
 // replace writes nothing if nothing has changed, and removes an object that has lost its last finalizer.
@@ -217,12 +277,34 @@ func (s *Store) replace(key kinds.Key, next, old cluster.Object) {
 }
 
 func (s *Store) commit(key kinds.Key, object cluster.Object) {
+	s.record(cluster.Change{Key: key, After: object})
+}
+
+func (s *Store) record(change cluster.Change) {
 	s.version++
-	if object != nil {
-		object.SetResourceVersion(strconv.FormatUint(s.version, 10))
+	if change.Version = s.version; change.After != nil {
+		change.After.SetResourceVersion(strconv.FormatUint(s.version, 10))
 	}
-	s.state.Commit(cluster.Change{Key: key, After: object, Version: s.version})
+	s.state.Commit(change)
 	s.notify(s.state.Log[len(s.state.Log)-1])
+}
+
+func (s *Store) missing(key kinds.Key) error {
+	if key.Kind.Custom && s.definitionOf(key.Kind) == nil {
+		return notServed()
+	}
+	return notFound(key)
+}
+
+func notServed() error {
+	return apierrors.NewGenericServerResponse(http.StatusNotFound, "", schema.GroupResource{}, "", "", 0, false)
+}
+
+func invalid(key kinds.Key, errs field.ErrorList) error {
+	if len(errs) == 0 {
+		return nil
+	}
+	return apierrors.NewInvalid(key.Kind.GVK().GroupKind(), key.Name, errs)
 }
 
 func notFound(key kinds.Key) error {

@@ -6,8 +6,10 @@ import (
 	"slices"
 
 	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
+	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	policyv1 "k8s.io/api/policy/v1"
 	apivalidation "k8s.io/apimachinery/pkg/api/validation"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	metavalidation "k8s.io/apimachinery/pkg/apis/meta/v1/validation"
@@ -22,21 +24,28 @@ import (
 
 // validate makes the checks of a real server that bear on restarts. old is nil on creation.
 // No message holds a config's value.
-func validate(key kinds.Key, object, old cluster.Object) error {
+func validate(key kinds.Key, object, old cluster.Object) field.ErrorList {
 	errs := validateMetadata(key, object, old)
 	switch o := object.(type) {
 	case *corev1.ConfigMap:
 		errs = append(errs, validateConfigMap(o, old)...)
 	case *corev1.Secret:
 		errs = append(errs, validateSecret(o, old)...)
-	}
-	if selector, template := cluster.WorkloadParts(object); template != nil {
+	case *appsv1.Deployment, *appsv1.StatefulSet, *appsv1.DaemonSet:
+		selector, template := cluster.WorkloadParts(object)
 		errs = append(errs, validateWorkload(object, selector, template, old)...)
+	case *batchv1.Job:
+		errs = append(errs, validateJob(o, old)...)
+	case *batchv1.CronJob:
+		errs = append(errs, validateCronJob(o)...)
+	case *policyv1.PodDisruptionBudget:
+		errs = append(errs, validateBudget(&o.Spec)...)
+	case *coordinationv1.Lease:
+		if seconds := o.Spec.LeaseDurationSeconds; seconds != nil && *seconds <= 0 {
+			errs = append(errs, field.Invalid(field.NewPath("spec", "leaseDurationSeconds"), *seconds, "must be greater than 0"))
+		}
 	}
-	if len(errs) > 0 {
-		return apierrors.NewInvalid(key.Kind.GVK().GroupKind(), key.Name, errs)
-	}
-	return nil
+	return errs
 }
 
 func validateMetadata(key kinds.Key, object, old cluster.Object) field.ErrorList {
