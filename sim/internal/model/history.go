@@ -75,6 +75,9 @@ type Workload struct {
 // Latest is the workload as it stands.
 func (w *Workload) Latest() *Version { return &w.Versions[len(w.Versions)-1] }
 
+// Desired is how many pods it is to have.
+func (w *Workload) Desired() int { return w.replicas }
+
 // Period is a range of Moment.Seq, both ends included.
 type Period struct{ From, To int }
 

@@ -2,6 +2,7 @@ package report
 
 import (
 	"slices"
+	"strconv"
 	"time"
 
 	"github.com/davit-operator/davit/sim/internal/world"
@@ -41,6 +42,7 @@ type bar struct {
 // lanes finds the lane of an entry.
 type lanes struct {
 	steps, operator *lane
+	replicas        []*lane
 	objects         map[string]*lane
 }
 
@@ -51,6 +53,8 @@ func (l lanes) of(e world.Entry) *lane {
 		return l.objects[e.Object]
 	case slices.Contains([]world.EntryKind{world.Action, world.Passed, world.Epilogue, failedKind}, e.Kind):
 		return l.steps
+	case e.Replica > 0:
+		return l.replicas[e.Replica-1]
 	}
 	return l.operator
 }
@@ -58,6 +62,10 @@ func (l lanes) of(e world.Entry) *lane {
 func newChart(r *world.Result, rows []row, objects []string) *chart {
 	l := lanes{steps: &lane{Name: "scenario"}, operator: &lane{Name: "operator"}, objects: map[string]*lane{}}
 	c := &chart{Lanes: []*lane{l.steps, l.operator}}
+	for i := range r.Scenario.Replicas {
+		l.replicas = append(l.replicas, &lane{Name: "replica " + strconv.Itoa(i+1)})
+	}
+	c.Lanes = append(c.Lanes, l.replicas...)
 	for _, name := range objects {
 		l.objects[name] = &lane{Name: name, Object: true}
 		c.Lanes = append(c.Lanes, l.objects[name])
@@ -84,7 +92,9 @@ func newChart(r *world.Result, rows []row, objects []string) *chart {
 		on := l.of(r.Timeline[s.first])
 		on.Bars = append(on.Bars, c.barOf(s, r.Timeline, rowIDs[s.first]))
 	}
-	c.Lanes = slices.DeleteFunc(c.Lanes, func(on *lane) bool { return on != l.operator && len(on.Marks)+len(on.Bars) == 0 })
+	c.Lanes = slices.DeleteFunc(c.Lanes, func(on *lane) bool {
+		return (on != l.operator || len(l.replicas) > 0) && len(on.Marks)+len(on.Bars) == 0
+	})
 	c.explain(rows)
 	return c
 }

@@ -62,7 +62,7 @@ func restartReason(timeline []world.Entry, at int) string {
 		if e.Object != object {
 			continue
 		}
-		if e.Reason == "Restarted" {
+		if e.Reason == "Restarted" || e.Reason == "Reloaded" {
 			change = e.Text
 		}
 		if change != "" || e.Kind == world.Restart {

@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"slices"
+	"strconv"
 	"time"
 
 	"github.com/davit-operator/davit/sim/internal/world"
@@ -32,7 +33,7 @@ var waitGoesOn = []string{"Ignored", "NotCovered", "WriteConflict", "WriteFailed
 // spansOf finds the spans of a run that ends at the given time, in the order of their starts.
 func spansOf(timeline []world.Entry, end time.Duration) []span {
 	var spans []span
-	waits, down := map[string]int{}, noEntry // indexes into spans
+	waits, down := map[string]int{}, map[int]int{} // indexes into spans, by object and by replica
 	endWait := func(object string, i int) {
 		n, waiting := waits[object]
 		if delete(waits, object); !waiting || timeline[i].At > spans[n].until {
@@ -45,15 +46,19 @@ func spansOf(timeline []world.Entry, end time.Duration) []span {
 		s.last, s.until = i, timeline[i].At
 	}
 	for i, e := range timeline {
-		switch {
-		case e.Kind == world.Down:
-			for object := range waits { // A process takes its timers with it.
-				endWait(object, i)
+		if e.Kind == world.Down || e.Reason == "Deposed" {
+			for object, n := range waits { // A process takes its timers with it.
+				if timeline[spans[n].first].Replica == e.Replica {
+					endWait(object, i)
+				}
 			}
-			down, spans = len(spans), append(spans, span{first: i, last: noEntry, until: end, ending: unfinished})
-		case e.Kind == world.Up && down != noEntry:
-			spans[down].last, spans[down].until, spans[down].ending = i, e.At, ranOut
-			down = noEntry
+		}
+		switch n, isDown := down[e.Replica]; {
+		case e.Kind == world.Down:
+			down[e.Replica], spans = len(spans), append(spans, span{first: i, last: noEntry, until: end, ending: unfinished})
+		case e.Kind == world.Up && isDown:
+			spans[n].last, spans[n].until, spans[n].ending = i, e.At, ranOut
+			delete(down, e.Replica)
 		case e.Kind == world.Restart, e.Kind == world.Decision && !slices.Contains(waitGoesOn, e.Reason):
 			endWait(e.Object, i)
 		}
@@ -75,13 +80,21 @@ func (s span) describe(timeline []world.Entry) (label, story string) {
 	first := timeline[s.first]
 	lasted, from := Duration(s.until-first.At), " from "+Duration(first.At)
 	if first.Kind == world.Down {
-		if s.ending == unfinished {
-			return "down", "Operator down" + from + ", and still down at the end"
+		who := "Operator"
+		if first.Replica > 0 {
+			who = "Replica " + strconv.Itoa(first.Replica)
 		}
-		return "down " + lasted, "Operator down for " + lasted + "," + from + " to " + Duration(s.until)
+		if s.ending == unfinished {
+			return "down", who + " down" + from + ", and still down at the end"
+		}
+		return "down " + lasted, who + " down for " + lasted + "," + from + " to " + Duration(s.until)
 	}
 	planned := Duration(first.Until - first.At)
-	story = "Grace period of " + planned + "," + from + " to " + Duration(first.Until)
+	word, what := "grace ", "Grace period of "
+	if first.Reason != "Stale" {
+		word, what = "wait ", "Wait of "
+	}
+	story = what + planned + "," + from + " to " + Duration(first.Until)
 	switch s.ending {
 	case cutShort:
 		last := timeline[s.last]
@@ -89,5 +102,5 @@ func (s span) describe(timeline []world.Entry) (label, story string) {
 	case unfinished:
 		story += "; still running at the end"
 	}
-	return "grace " + planned, story
+	return word + planned, story
 }

@@ -26,6 +26,7 @@ var symbols = []symbol{
 	{string(world.Decision), "decision", "", "M8 4a4 4 0 1 0 0 8 4 4 0 0 0 0-8zm0 2a2 2 0 1 1 0 4 2 2 0 0 1 0-4z"},
 	{string(world.Write), "other write", "", "M5 5h6v6H5z"},
 	{string(world.Emitted), "Event", "", "M7 4h2v3h3v2H9v3H7V9H4V7h3z"},
+	{string(world.Posted), "alert", "", "M3 3l11 5-11 5 2-5z"},
 	{string(world.Cluster), "pods, cluster", "", "M4 4h8v2H4zm0 3h8v2H4zm0 3h8v2H4z"},
 	{string(world.Epilogue), "steps over", "end", "M3 2h3v12H3zm7 0h3v12h-3z"},
 }

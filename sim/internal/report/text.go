@@ -151,6 +151,8 @@ func source(e world.Entry) string {
 		return string(e.Kind)
 	case e.Kind == world.Epilogue:
 		return "end"
+	case e.Replica > 0:
+		return "replica " + strconv.Itoa(e.Replica)
 	}
 	return "operator"
 }

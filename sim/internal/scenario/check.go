@@ -16,6 +16,7 @@ type Check struct {
 }
 
 // Claim is what a check demands: one of the value types in this file.
+// A name for which [IsPattern] holds makes the demand of each object that it takes in.
 type Claim interface{ claim() }
 
 // Matches demands that the object exist and that Fields be a subset of it.
@@ -58,6 +59,7 @@ type Metric struct {
 	Series   string // as written
 	Name     string
 	Labels   map[string]string
+	Replica  Replica // from the label "replica"; zero adds all up
 	Min, Max float64
 }
 
@@ -69,15 +71,52 @@ type Query struct {
 	Equals any
 }
 
-func (Matches) claim()  {}
-func (Absent) claim()   {}
-func (Restarts) claim() {}
-func (Rollouts) claim() {}
-func (Writes) claim()   {}
-func (Current) claim()  {}
-func (Emitted) claim()  {}
-func (Metric) claim()   {}
-func (Query) claim()    {}
+// Exists counts the objects that a pattern takes in.
+type Exists struct {
+	Objects kinds.Key
+	Count   Count
+}
+
+// Unfinished counts the workloads that lack a ready pod of their present template, or have an older one.
+type Unfinished struct{ Count Count }
+
+// Shortfall counts the pods by which a workload's ready ones fall short of its replicas.
+type Shortfall struct {
+	Workload kinds.Key
+	Count    Count
+}
+
+// Leads demands that the replica, and no other, lead. Zero demands that none does.
+type Leads struct{ Replica Replica }
+
+// Alerted counts the posts that have arrived and match. Empty fields match any.
+type Alerted struct {
+	Body        string // a part of it
+	ContentType string
+	Count       Count
+}
+
+// Explains demands that `davit explain` say each of the texts about the workload.
+type Explains struct {
+	Workload kinds.Key
+	Texts    []string
+}
+
+func (Exists) claim()     {}
+func (Unfinished) claim() {}
+func (Shortfall) claim()  {}
+func (Leads) claim()      {}
+func (Alerted) claim()    {}
+func (Explains) claim()   {}
+func (Matches) claim()    {}
+func (Absent) claim()     {}
+func (Restarts) claim()   {}
+func (Rollouts) claim()   {}
+func (Writes) claim()     {}
+func (Current) claim()    {}
+func (Emitted) claim()    {}
+func (Metric) claim()     {}
+func (Query) claim()      {}
 
 // Count is a range, both ends included.
 type Count struct{ Min, Max int }

@@ -1,6 +1,7 @@
 package scenario
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/itchyny/gojq"
@@ -14,6 +15,8 @@ func (d *decoder) checks(parent tree.Entry) []Check {
 	empty := func(line int) {
 		d.fail(line, "%q checks nothing; add one of: %s", parent.Key, strings.Join(expectKeys.names(), ", "))
 	}
+	d.patterns = true
+	defer func() { d.patterns = false }()
 	groups := items(parent)
 	if len(groups) == 0 {
 		empty(parent.Line)
@@ -57,6 +60,22 @@ func (d *decoder) checksOf(e tree.Entry) []Check {
 		return d.each(d.entries(e, `a mapping such as {'name{label="x"}': 1}`), d.metric)
 	case "jq":
 		return d.each(items(e), d.query)
+	case "counts":
+		return d.each(d.entries(e, "a mapping such as {job/report-*: 1}"), func(item tree.Entry) Claim {
+			return Exists{Objects: d.pattern(keyEntry(e, item)), Count: d.count(item)}
+		})
+	case "unfinished":
+		return []Check{{Pos: d.pos(e.Line), Claim: Unfinished{Count: d.count(e)}}}
+	case "unavailable":
+		return d.counts(e, func(key kinds.Key, count Count) Claim { return Shortfall{Workload: key, Count: count} })
+	case "leader":
+		return []Check{{Pos: d.pos(e.Line), Claim: Leads{Replica: d.replica(e, "none", 0)}}}
+	case "alerts":
+		return d.each(items(e), d.alert)
+	case "explain":
+		return d.each(d.entries(e, "a mapping such as {deployment/web: [configmap/app]}"), func(item tree.Entry) Claim {
+			return d.explanation(keyEntry(e, item), item)
+		})
 	}
 	panic("scenario: no decoder for the expectation " + e.Key)
 }
@@ -78,9 +97,13 @@ func (d *decoder) entries(e tree.Entry, want string) []tree.Entry {
 
 func (d *decoder) counts(parent tree.Entry, claim func(kinds.Key, Count) Claim) []Check {
 	return d.each(d.entries(parent, "a mapping such as {deployment/web: 1}"), func(e tree.Entry) Claim {
-		name := tree.Entry{Key: parent.Key, Line: e.Line, Value: &tree.Node{Kind: tree.String, Text: e.Key}}
-		return claim(d.workload(name), d.count(e))
+		return claim(d.workload(keyEntry(parent, e)), d.count(e))
 	})
+}
+
+// keyEntry makes a value of the key of e, which is in the mapping under parent.
+func keyEntry(parent, e tree.Entry) tree.Entry {
+	return tree.Entry{Key: parent.Key, Line: e.Line, Value: &tree.Node{Kind: tree.String, Text: e.Key}}
 }
 
 func (d *decoder) count(parent tree.Entry) Count {
@@ -128,6 +151,36 @@ func (d *decoder) event(item tree.Entry) Claim {
 		}
 	}
 	return event
+}
+
+func (d *decoder) alert(item tree.Entry) Claim {
+	alert := Alerted{Count: Count{Min: 1, Max: Unbounded}}
+	r := d.record(item, alertKeys)
+	if len(r) == 0 {
+		d.fail(item.Line, "the alert checks nothing; add one of: %s", strings.Join(alertKeys.names(), ", "))
+	}
+	for _, e := range r {
+		switch e.Key {
+		case "body":
+			alert.Body = d.text(e)
+		case "contentType":
+			alert.ContentType = d.text(e)
+		case "count":
+			alert.Count = d.count(e)
+		}
+	}
+	return alert
+}
+
+func (d *decoder) explanation(name, texts tree.Entry) Claim {
+	claim := Explains{Workload: d.workload(name)}
+	for _, item := range items(texts) {
+		claim.Texts = append(claim.Texts, d.text(item))
+	}
+	if len(claim.Texts) == 0 || slices.Contains(claim.Texts, "") {
+		d.fail(texts.Line, "an empty text is in every explanation, so it checks nothing; write a part of what %s should get", texts.Key)
+	}
+	return claim
 }
 
 func (d *decoder) query(item tree.Entry) Claim {

@@ -1,6 +1,7 @@
 package scenario
 
 import (
+	"cmp"
 	"maps"
 	"regexp"
 	"slices"
@@ -9,16 +10,25 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/davit-operator/davit/adapters/operator"
-	"github.com/davit-operator/davit/core"
 	"github.com/davit-operator/davit/sim/internal/tree"
 )
 
-// refusedFlags are the flags of `davit run` that lead out of the simulation, each with the reason.
+// The reasons why a flag or variable has no place in a scenario.
+const (
+	noCluster  = "never reaches a real cluster"
+	noListener = "never listens"
+	noPosts    = `keeps posts for the expectation "alerts"`
+	ownNames   = "names its replicas itself"
+)
+
+// refusedFlags are the flags that lead out of the simulation, each with the reason.
 var refusedFlags = map[string]string{
-	"kubeconfig": "never reaches a real cluster",
-	"context":    "never reaches a real cluster",
-	"listen":     "never listens",
+	"kubeconfig":      noCluster,
+	"context":         noCluster,
+	"listen":          noListener,
+	"enable-pprof":    noListener,
+	"pprof-addr":      noListener,
+	"leader-identity": ownNames,
 }
 
 // ignoredFlags are the flags of `davit run` that bear on no decision.
@@ -32,85 +42,113 @@ var ignoredFlags = map[string]struct {
 	"kube-api-burst": {regexp.MustCompile(`^[1-9]\d*$`), "a whole number above 0"},
 }
 
-func operatorFlags() *pflag.FlagSet {
-	set := pflag.NewFlagSet("operator", pflag.ContinueOnError)
-	operator.BindFlags(set, &core.Config{})
-	return set
-}
-
 func (d *decoder) flags(parent tree.Entry) Flags {
 	var flags Flags
-	set, lines := operatorFlags(), map[string]int{}
+	set, _ := bindFlags(d.result.Compat)
+	lines := map[string]int{}
 	for _, e := range d.entries(parent, "a mapping of flags, such as {dry-run: true}") {
 		d.part(func() {
 			e.Key = strings.ToLower(strings.TrimLeft(e.Key, "-"))
-			known, identity := set.Lookup(e.Key), e.Key
+			known := lookUp(set, e.Key)
 			if known != nil {
-				identity = known.Name
+				e.Key = known.Name
 			}
-			if first, ok := lines[identity]; ok {
+			if first, ok := lines[e.Key]; ok {
 				d.repeated(e, first)
 			}
-			lines[identity] = e.Line
-			if known == nil {
+			lines[e.Key] = e.Line
+			if reason, ok := refusedFlags[e.Key]; ok {
+				d.fail(e.Line, "%q has no place in a scenario, which %s; remove it", e.Key, reason)
+			} else if known == nil {
 				d.otherFlag(e, set)
 			} else {
-				flags = append(flags, d.flag(e, known))
+				flags = append(flags, d.flag(e, known)...)
 			}
 		})
 	}
-	if _, err := flags.Config(); err != nil {
+	if _, err := d.result.Config(flags); err != nil {
 		d.fail(parent.Line, "%v", err)
 	}
 	return flags
 }
 
-func (d *decoder) otherFlag(e tree.Entry, set *pflag.FlagSet) {
-	if reason, ok := refusedFlags[e.Key]; ok {
-		d.fail(e.Line, "%q has no place in a scenario, which %s; remove it", e.Key, reason)
-		return
-	}
-	if flag, ok := ignoredFlags[e.Key]; ok {
-		if text := d.line(e, flag.want); !flag.valid.MatchString(text) {
-			d.fail(e.Line, `"%s: %s" is not valid; write %s`, e.Key, text, flag.want)
+// lookUp finds a flag by its name in lower case, or by its letter.
+func lookUp(set *pflag.FlagSet, name string) *pflag.Flag {
+	found := set.Lookup(name)
+	set.VisitAll(func(flag *pflag.Flag) {
+		if strings.EqualFold(flag.Name, name) || name != "" && flag.Shorthand == name {
+			found = flag
 		}
-		return
-	}
-	var names []string
-	set.VisitAll(func(flag *pflag.Flag) { names = append(names, flag.Name) })
-	d.fail(e.Line, "unknown flag %q; %s", e.Key, choices(e.Key, append(names, slices.Sorted(maps.Keys(ignoredFlags))...)))
+	})
+	return found
 }
 
-func (d *decoder) flag(e tree.Entry, known *pflag.Flag) Flag {
-	kind, want := known.Value.Type(), "a value of type "+known.Value.Type()
-	switch kind {
-	case "bool":
-		want = "true or false"
-	case "duration":
-		want = `a duration with the units ms, s, m or h, such as "1m30s"`
-	case "string":
-		want = "text"
-	case "stringSlice":
-		want = "a list of names"
+func (d *decoder) otherFlag(e tree.Entry, set *pflag.FlagSet) {
+	var names []string
+	set.VisitAll(func(flag *pflag.Flag) {
+		if refusedFlags[flag.Name] == "" {
+			names = append(names, flag.Name)
+		}
+	})
+	if d.result.Compat != "" {
+		d.fail(e.Line, "%s has no flag %q; %s", d.result.Compat, e.Key, choices(e.Key, names))
+	} else if flag, ok := ignoredFlags[e.Key]; !ok {
+		d.fail(e.Line, "unknown flag %q; %s", e.Key, choices(e.Key, append(names, slices.Sorted(maps.Keys(ignoredFlags))...)))
+	} else if text := d.line(e, flag.want); !flag.valid.MatchString(text) {
+		d.fail(e.Line, `"%s: %s" is not valid; write %s`, e.Key, text, flag.want)
 	}
-	if e.Value.Kind == tree.Null || e.Value.Kind == tree.Map || e.Value.Kind == tree.List && !strings.HasSuffix(kind, "Slice") {
+}
+
+// flagType is the type of a flag's value as a scenario writes it.
+func flagType(flag *pflag.Flag) string {
+	if flag.Name == webhookFlag {
+		return "bool"
+	}
+	return flag.Value.Type()
+}
+
+// flagValues say what to write for the types of flag that have no message of their own.
+var flagValues = map[string]string{
+	"bool":        "true or false",
+	"int":         "a whole number",
+	"duration":    `a duration with the units ms, s, m or h, such as "1m30s"`,
+	"string":      "text",
+	"stringSlice": "a list of names",
+	"stringArray": "a list of texts",
+}
+
+func takesList(kind string) bool { return strings.HasSuffix(kind, "Slice") || kind == "stringArray" }
+
+func (d *decoder) flag(e tree.Entry, known *pflag.Flag) Flags {
+	kind := flagType(known)
+	want := cmp.Or(flagValues[kind], "text")
+	if e.Value.Kind == tree.Null || e.Value.Kind == tree.Map || e.Value.Kind == tree.List && !takesList(kind) {
 		d.wrongType(e, want)
 	}
 	var values []string
 	for _, item := range items(e) {
 		values = append(values, d.text(item))
 	}
-	flag := Flag{Name: e.Key, Value: strings.Join(values, ",")}
-	if truth, ok := e.Value.Truth(); ok && kind == "bool" {
-		flag.Value = strconv.FormatBool(truth)
+	if kind != "stringArray" {
+		values = []string{strings.Join(values, ",")}
 	}
-	if kind == "duration" {
-		d.needUnit(e, flag.Value)
+	switch truth, ok := e.Value.Truth(); {
+	case ok && kind == "bool":
+		values = []string{strconv.FormatBool(truth)}
+	case known.Name == webhookFlag && values[0] != "true" && values[0] != "false":
+		d.fail(e.Line, `a URL has no place in a scenario, which %s; write "%s: true"`, noPosts, e.Key)
+	case kind == "duration":
+		d.needUnit(e, values[0])
 	}
-	if known.Value.Set(flag.Value) != nil {
-		d.fail(e.Line, `"%s: %s" is not valid; write %s`, e.Key, flag.Value, want)
-	} else if _, err := (Flags{flag}).Config(); err != nil {
+	var flags Flags
+	for _, value := range values {
+		flags = append(flags, Flag{Name: e.Key, Value: value})
+		if !takesList(kind) && known.Value.Set(value) != nil {
+			d.fail(e.Line, `"%s: %s" is not valid; write %s`, e.Key, value, want)
+		}
+	}
+	if _, err := d.result.Config(flags); err != nil {
 		d.fail(e.Line, "%v", err)
 	}
-	return flag
+	return flags
 }

@@ -20,6 +20,10 @@ func (d *decoder) metric(parent tree.Entry) Claim {
 	if m.Name, m.Labels, ok = parseSeries(parent.Key); !ok {
 		d.fail(parent.Line, `%q is not a series; write name or name{label="value"}, with each label once`, parent.Key)
 	}
+	if text, named := m.Labels["replica"]; named {
+		delete(m.Labels, "replica")
+		m.Replica = d.replica(tree.Entry{Key: "replica", Line: parent.Line, Value: &tree.Node{Kind: tree.String, Text: text}}, "leader", Leader)
+	}
 	if parent.Value.Kind != tree.Map {
 		m.Min = d.number(parent)
 		m.Max = m.Min

@@ -14,6 +14,7 @@ import (
 
 func (d *decoder) scenario(doc *tree.Node) *Scenario {
 	s := &Scenario{Pos: d.pos(doc.Line), Start: DefaultStart()}
+	d.result = s
 	if d.header(doc); d.failed {
 		return s
 	}
@@ -22,8 +23,8 @@ func (d *decoder) scenario(doc *tree.Node) *Scenario {
 		d.fail(steps.Value.Items[MaxSteps].Line, "the scenario has more than %d steps; split it", MaxSteps)
 		return s
 	}
-	if !d.defineKinds(r) {
-		return s // Names of the missing kinds would each be one more mistake.
+	if !d.process(r) || !d.defineKinds(r) {
+		return s // The tool's flags, or names of the missing kinds, would each be one more mistake.
 	}
 	for _, e := range r {
 		d.part(func() { d.topLevel(s, e) })
@@ -63,6 +64,8 @@ func (d *decoder) topLevel(s *Scenario, e tree.Entry) {
 		s.Backend = word(d, e, backends)
 	case "operator":
 		s.Flags = d.flags(e)
+	case "deny":
+		s.Deny = d.denials(e)
 	case "given":
 		s.Given = d.manifests(e)
 		slices.SortStableFunc(s.Given, func(a, b Manifest) int { return cmp.Compare(givenRank(a), givenRank(b)) })

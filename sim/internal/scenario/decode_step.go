@@ -34,6 +34,7 @@ func (d *decoder) step(item tree.Entry) Step {
 			if step.Rejected = d.text(e); step.Rejected == "" || e.Value.Kind == tree.Bool {
 				d.fail(e.Line, `"rejected" has no text; write a part of the message that the write is refused with`)
 			}
+		case e.Key == "replica":
 		case action.Value != nil:
 			d.fail(e.Line, `the step has both %q and %q; start a new step with "- %s:"`, action.Key, e.Key, e.Key)
 		default:
@@ -49,7 +50,19 @@ func (d *decoder) step(item tree.Entry) Step {
 	if !d.failed {
 		step.Action = d.action(action)
 	}
+	if e, ok := r.get("replica"); ok {
+		step.Action = d.forReplica(step.Action, e)
+	}
 	return step
+}
+
+func (d *decoder) forReplica(action Action, e tree.Entry) Action {
+	command, ok := action.(Operator)
+	if !ok || command.Do == Reconfigure {
+		d.fail(e.Line, `"replica" has no meaning here; put it beside "operator: crash", "stop" or "start", or inside "fault"`)
+	}
+	command.Replica = d.replica(e, "leader", Leader)
+	return command
 }
 
 func (d *decoder) action(e tree.Entry) Action {
@@ -115,6 +128,8 @@ func (d *decoder) fault(parent tree.Entry) Fault {
 	r := d.record(parent, faultKeys)
 	for _, e := range r {
 		switch e.Key {
+		case "replica":
+			f.Replica = d.replica(e, "leader", Leader)
 		case "verb":
 			f.Verb = word(d, e, verbs)
 		case "resource":
@@ -144,6 +159,8 @@ func (d *decoder) fault(parent tree.Entry) Fault {
 		d.fail(parent.Line, `"fault" does nothing; add an "error", or a "delay" above zero`)
 	case f.Error == LandsAfterCrash && slices.Contains(readVerbs, f.Verb):
 		d.fail(parent.Line, "a %s writes nothing that could land after a crash; use create, update, patch or delete", f.Verb)
+	case f.Verb == "post" && (r.has("resource") || r.has("object")):
+		d.fail(parent.Line, `a post is about no object; remove "resource" and "object"`)
 	case f.For == 0:
 		f.Times = max(f.Times, 1)
 	}

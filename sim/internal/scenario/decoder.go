@@ -19,7 +19,9 @@ import (
 type decoder struct {
 	*loader
 	file     string
-	failed   bool // in the current part
+	result   *Scenario // as far as it has been read
+	failed   bool      // in the current part
+	patterns bool      // are allowed in names, as in an expectation
 	catalog  *kinds.Catalog
 	crds     map[*kinds.Kind]*tree.Node
 	objects  int

@@ -23,7 +23,11 @@ func Encode(s *Scenario) []byte {
 	p.addIf(!s.Start.IsZero() && !s.Start.Equal(DefaultStart()), "start", bareNode(s.Start.UTC().Format(time.RFC3339Nano)))
 	p.addIf(s.Seed != 0, "seed", bareNode(strconv.FormatUint(s.Seed, 10)))
 	p.addText("backend", string(s.Backend))
+	p.addText("compat", s.Compat)
 	p.addIf(len(s.Flags) > 0, "operator", flagsNode(s.Flags))
+	p.addIf(len(s.Env) > 0, "env", flagsNode(s.Env))
+	p.addIf(s.Replicas > 0, "replicas", intNode(s.Replicas))
+	p.addIf(len(s.Deny) > 0, "deny", compact(blockList(nodesOf(s.Deny, denialNode))))
 	p.addIf(len(s.Given) > 0, "given", blockList(nodesOf(s.Given, manifestNode)))
 	p.addIf(len(s.Always) > 0, "always", checksNode(s.Always))
 	p.add("steps", blockList(nodesOf(s.Steps, stepNode)))
@@ -40,15 +44,31 @@ func Encode(s *Scenario) []byte {
 // bareFlag matches values that need no quotes, since a flag takes a scalar's text whatever its type.
 var bareFlag = regexp.MustCompile(`^(true|false|[0-9]+)$`)
 
+// flagsNode writes a repeated flag as a list.
 func flagsNode(flags Flags) *yaml.Node {
-	var p pairs
+	var names []string
+	values := map[string][]*yaml.Node{}
 	for _, flag := range flags {
+		value := textNode(flag.Value)
 		if bareFlag.MatchString(flag.Value) {
-			p.add(flag.Name, bareNode(flag.Value))
-		} else {
-			p.add(flag.Name, textNode(flag.Value))
+			value = bareNode(flag.Value)
 		}
+		if values[flag.Name] == nil {
+			names = append(names, flag.Name)
+		}
+		values[flag.Name] = append(values[flag.Name], value)
 	}
+	var p pairs
+	for _, name := range names {
+		p.add(name, oneOrList(values[name]))
+	}
+	return p.node()
+}
+
+func denialNode(denial Denial) *yaml.Node {
+	var p pairs
+	p.addText("resource", denial.Resource.Spelling())
+	p.addIf(len(denial.Verbs) > 0, "verbs", compact(blockList(nodesOf(denial.Verbs, textNode))))
 	return p.node()
 }
 
@@ -84,6 +104,9 @@ func stepNode(step Step) *yaml.Node {
 	var p pairs
 	p.addText("name", step.Name)
 	p.add(actionNode(step.Action))
+	if command, ok := step.Action.(Operator); ok && command.Replica != 0 {
+		p.add("replica", bareNode(command.Replica.String()))
+	}
 	p.addText("rejected", step.Rejected)
 	return p.block()
 }
@@ -134,6 +157,7 @@ func actionNode(action Action) (string, *yaml.Node) {
 
 func faultNode(f Fault) *yaml.Node {
 	var p pairs
+	p.addIf(f.Replica != 0, "replica", bareNode(f.Replica.String()))
 	p.addText("verb", f.Verb)
 	if f.Resource != nil {
 		p.addText("resource", f.Resource.Spelling())

@@ -15,9 +15,11 @@ type section struct {
 	names map[string]bool
 }
 
+func takesOne(key string) bool { return key == "writes" || key == "unfinished" || key == "leader" }
+
 func (s *section) node() *yaml.Node {
 	switch {
-	case s.key == "writes":
+	case takesOne(s.key):
 		return s.items[0]
 	case len(s.named) > 0:
 		return s.named.node()
@@ -33,7 +35,7 @@ func checksNode(checks []Check) *yaml.Node {
 	var used map[string]bool
 	for _, check := range checks {
 		key, name, value := claimNode(check.Claim)
-		if last == nil || last.key != key || key == "writes" || last.names[name] {
+		if last == nil || last.key != key || takesOne(key) || last.names[name] {
 			if last == nil || used[key] {
 				groups, used = append(groups, nil), map[string]bool{}
 			}
@@ -96,6 +98,32 @@ func claimNode(claim Claim) (key, name string, value *yaml.Node) {
 		p.addText("query", c.Text)
 		p.add("equals", valueNode(c.Equals))
 		return "jq", "", p.node()
+	}
+	return fleetClaimNode(claim)
+}
+
+// fleetClaimNode is claimNode for the claims about many objects, and about the operator itself.
+func fleetClaimNode(claim Claim) (key, name string, value *yaml.Node) {
+	switch c := claim.(type) {
+	case Exists:
+		return "counts", keyText(c.Objects), countNode(c.Count)
+	case Unfinished:
+		return "unfinished", "", countNode(c.Count)
+	case Shortfall:
+		return "unavailable", keyText(c.Workload), countNode(c.Count)
+	case Leads:
+		if c.Replica == 0 {
+			return "leader", "", bareNode("none")
+		}
+		return "leader", "", intNode(int(c.Replica))
+	case Alerted:
+		var p pairs
+		p.addText("body", c.Body)
+		p.addText("contentType", c.ContentType)
+		p.addIf(len(p) == 0 || c.Count != Count{Min: 1, Max: Unbounded}, "count", countNode(c.Count))
+		return "alerts", "", p.node()
+	case Explains:
+		return "explain", keyText(c.Workload), oneOrList(nodesOf(c.Texts, textNode))
 	}
 	panic(fmt.Sprintf("scenario: no encoder for %T", claim))
 }

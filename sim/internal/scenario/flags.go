@@ -2,25 +2,76 @@ package scenario
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 
 	"github.com/spf13/pflag"
 
 	"github.com/davit-operator/davit/adapters/operator"
 	"github.com/davit-operator/davit/core"
+	"github.com/davit-operator/davit/internal/compat"
 	"github.com/davit-operator/davit/sim/internal/kinds"
 )
 
-// Config is what `davit run` would make of the flags.
-func (f Flags) Config() (core.Config, error) {
-	var config core.Config
+const (
+	// webhookFlag is a switch in a scenario, since posts go to the simulator.
+	webhookFlag = "webhook-url"
+	// placeholderURL switches a tool's posts on. Nothing is ever sent to it.
+	placeholderURL = "http://simulator.invalid"
+)
+
+// suppliedEnv holds the variables that a tool has in a scenario without asking.
+var suppliedEnv = map[string]string{"POD_NAME": "davit", "POD_NAMESPACE": kinds.DefaultNamespace, "ALERT_WEBHOOK_URL": placeholderURL}
+
+// bindFlags returns the flags of `davit run`, or of a tool, and what makes a config of them once they are set.
+func bindFlags(tool string) (*pflag.FlagSet, func(getenv func(string) string) (core.Config, error)) {
 	set := pflag.NewFlagSet("operator", pflag.ContinueOnError)
-	operator.BindFlags(set, &config)
-	for _, flag := range f {
-		if err := set.Set(flag.Name, flag.Value); err != nil {
-			return config, fmt.Errorf("%s: %w", flag.Name, err)
+	if t, ok := compat.Find(tool); ok {
+		finish := t.Bind(set)
+		return set, func(getenv func(string) string) (core.Config, error) {
+			setup, err := finish(getenv)
+			return setup.Config, err
 		}
 	}
+	var config core.Config
+	operator.BindFlags(set, &config)
+	return set, func(func(string) string) (core.Config, error) { return config, operator.Validate(config) }
+}
+
+// Config is what `davit run` would make of the flags.
+func (f Flags) Config() (core.Config, error) { return (&Scenario{}).Config(f) }
+
+// Config is what the scenario's operator makes of the flags. It takes part in an election only if
+// the scenario has replicas, each of which still needs an identity.
+func (s *Scenario) Config(flags Flags) (core.Config, error) {
+	set, finish := bindFlags(s.Compat)
+	for _, name := range []string{"leader-elect", "enable-ha"} {
+		if flag := set.Lookup(name); flag != nil && s.Replicas > 0 {
+			_ = flag.Value.Set("true") // Both are switches.
+		}
+	}
+	for _, flag := range flags {
+		if flag.Name == webhookFlag {
+			flag.Value = map[string]string{"true": placeholderURL}[flag.Value]
+		}
+		if err := set.Set(flag.Name, flag.Value); err != nil {
+			return core.Config{}, fmt.Errorf("%s: %w", flag.Name, err)
+		}
+	}
+	config, err := finish(s.getenv)
+	if err == nil && s.Replicas > 0 && !config.Leader.Enabled {
+		err = errors.New(`leader election is switched off, but "replicas" needs it; remove one of the two`)
+	}
+	config.Leader.Enabled = s.Replicas > 0
 	config.Namespace = cmp.Or(config.Namespace, kinds.DefaultNamespace)
-	return config, operator.Validate(config)
+	return config, err
+}
+
+func (s *Scenario) getenv(name string) string {
+	for _, variable := range s.Env {
+		if variable.Name == name {
+			return variable.Value
+		}
+	}
+	return suppliedEnv[name]
 }

@@ -1,6 +1,10 @@
 package scenario
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/davit-operator/davit/internal/compat"
+)
 
 // table lists the keys of one kind of mapping, for the decoder and the JSON Schema alike.
 type table struct {
@@ -27,11 +31,12 @@ func (t *table) names() []string {
 
 // The words of each enumeration.
 var (
-	backends    = []Backend{Auto, Memory, Envtest}
-	commands    = []Command{Crash, Stop, Start}
-	readVerbs   = []string{"get", "list", "watch"}
-	verbs       = slices.Concat(readVerbs, []string{"create", "update", "patch", "delete"})
-	faultErrors = []FaultError{Conflict, Unavailable, Throttled, Forbidden, LostResponse, CrashBefore, CrashAfter, LandsAfterCrash}
+	backends     = []Backend{Auto, Memory, Envtest}
+	commands     = []Command{Crash, Stop, Start}
+	readVerbs    = []string{"get", "list", "watch"}
+	clusterVerbs = slices.Concat(readVerbs, []string{"create", "update", "patch", "delete", "evict"})
+	verbs        = slices.Concat(clusterVerbs, []string{"post"})
+	faultErrors  = []FaultError{Conflict, Unavailable, Throttled, Forbidden, Refused, LostResponse, CrashBefore, CrashAfter, LandsAfterCrash}
 )
 
 var scenarioKeys = &table{
@@ -44,13 +49,17 @@ var scenarioKeys = &table{
 		{"start", typed("string"), "Where the clock starts. Defaults to 2030-01-01T00:00:00Z."},
 		{"seed", wholeShape(0), "Seeds every random choice."},
 		{"backend", enum(backends), "The cluster to run on."},
-		{"operator", nullable(ref("flags")), "Flags of `davit run`, without the dashes."},
+		{"compat", enum(append(compat.Names(), "xing")), "The tool that the operator stands in for."},
+		{"operator", nullable(ref("flags")), "Flags of `davit run`, or of the tool under `compat`, without the dashes."},
+		{"env", nullable(shape{Type: "object", Values: &textShape}), "Variables of the tool under `compat`."},
+		{"replicas", shape{Type: "integer", Minimum: new(1), Maximum: new(MaxReplicas)}, "How many processes compete for the Lease."},
+		{"deny", nullable(oneOrMany(denialKeys.shape())), "What the operator's RBAC rules lack."},
 		{"given", nullable(manifestsShape), "Manifests, files and folders that are there before the operator starts."},
 		{"always", oneOrMany(ref("expectation")), "Expectations that are checked after every event."},
 		{"steps", listOf(ref("step")), "What happens, in order."},
 	},
 	required: []string{"apiVersion", "kind", "steps"},
-	later:    []string{"compat", "replicas", "env", "stubs"},
+	later:    []string{"stubs"},
 	anchors:  true,
 }
 
@@ -73,13 +82,26 @@ var stepKeys = &table{
 	keys: slices.Concat(actionKeys, []key{
 		{"name", textShape, "Shown in timelines and failures."},
 		{"rejected", textShape, "Demands that the cluster refuse the write with this text."},
+		{"replica", replicaShape("leader"), "The one replica that an `operator` step is for."},
 	}),
 	later: []string{"hook"},
 }
 
+var denialKeys = &table{
+	what: `an entry of "deny"`,
+	keys: []key{
+		{"resource", typed("string"), "The kind."},
+		{"verbs", oneOrMany(enum(clusterVerbs)), "The verbs that are denied. Defaults to all."},
+	},
+	required: []string{"resource"},
+}
+
+func replicaShape(word string) shape { return either(wholeShape(1), enum([]string{word})) }
+
 var faultKeys = &table{
 	what: `"fault"`,
 	keys: []key{
+		{"replica", replicaShape("leader"), "The replica whose requests to hit. Defaults to any."},
 		{"verb", enum(verbs), "The requests to hit. Defaults to any."},
 		{"resource", typed("string"), "The kind whose requests to hit. Defaults to any."},
 		{"object", ref("name"), "The one object whose requests to hit."},
@@ -124,6 +146,12 @@ var expectKeys = &table{
 		{"events", oneOrMany(eventKeys.shape()), "Each of these Events was emitted."},
 		{"metrics", mapOf(either(typed("number"), rangeKeys(typed("number")).shape())), `The value of each series, written name{label="x"}.`},
 		{"jq", oneOrMany(queryKeys.shape()), "Each query's result equals the value."},
+		{"counts", mapOf(ref("count")), "How many objects each pattern takes in."},
+		{"unfinished", ref("count"), "How many workloads have a rollout that is not finished."},
+		{"unavailable", mapOf(ref("count")), "By how many pods each workload's ready ones fall short of its replicas."},
+		{"leader", replicaShape("none"), "The replica that leads."},
+		{"alerts", oneOrMany(alertKeys.shape()), "Each of these posts has arrived."},
+		{"explain", mapOf(oneOrMany(textShape)), "Texts that `davit explain` says about each workload."},
 	},
 	later: []string{"hookRuns", "contexts"},
 }
@@ -135,6 +163,15 @@ var eventKeys = &table{
 		{"reason", textShape, "Its reason."},
 		{"message", textShape, "A part of its message."},
 		{"count", ref("count"), "How often it was emitted. Defaults to once or more."},
+	},
+}
+
+var alertKeys = &table{
+	what: "an alert",
+	keys: []key{
+		{"body", textShape, "A part of its body."},
+		{"contentType", textShape, "Its media type."},
+		{"count", ref("count"), "How often it has arrived. Defaults to once or more."},
 	},
 }
 

@@ -7,7 +7,8 @@ const (
 	MaxSteps      = 100_000
 	MaxObjects    = 1_000_000  // manifests read, counting a path each time that it is named
 	MaxSpan       = 200 * year // the sum of its waits and settles
-	MaxQueryBytes = 64 << 10   // one jq query
+	MaxReplicas   = 9
+	MaxQueryBytes = 64 << 10 // one jq query
 )
 
 // maxErrors is how many mistakes in one file are reported before the rest of it is left unread.

@@ -32,6 +32,17 @@ func (d *decoder) object(e tree.Entry) kinds.Key {
 	key, err := d.catalog.Key(text)
 	if err != nil {
 		d.fail(e.Line, "%v", err)
+	} else if IsPattern(key) && !d.patterns {
+		d.fail(e.Line, `%q has a "*", which only an expectation takes; name one object`, text)
+	}
+	return key
+}
+
+// pattern names objects that need not be in the scenario, since the operator may make them.
+func (d *decoder) pattern(e tree.Entry) kinds.Key {
+	key := d.object(e)
+	if key.Kind == kinds.Event {
+		d.fail(e.Line, `the names of Events cannot be replayed; count them under "events"`)
 	}
 	return key
 }
@@ -59,10 +70,20 @@ func (d *decoder) checkMentions(s *Scenario) {
 		}
 	}
 	for _, m := range d.mentions {
-		if !created[m.key] {
+		if !created[m.key] && !coversAny(m.key, created) {
 			d.part(func() { d.fail(m.line, "%s is never created; %s", m.key, creationFix(m.key, created)) })
 		}
 	}
+}
+
+func coversAny(pattern kinds.Key, created map[kinds.Key]bool) bool {
+	for key := range created {
+		// The operator makes Jobs of CronJobs.
+		if Covers(pattern, key) || IsPattern(pattern) && pattern.Kind == kinds.Job && key.Kind == kinds.CronJob {
+			return true
+		}
+	}
+	return false
 }
 
 func creationFix(missing kinds.Key, created map[kinds.Key]bool) string {

@@ -23,13 +23,25 @@ type Scenario struct {
 	Start   time.Time
 	Seed    uint64
 	Backend Backend
-	Flags   Flags
-	Given   []Manifest    // in the order written, but namespaces and CRDs first
-	Kinds   []*kinds.Kind // that its CRDs define
-	Steps   []Step
-	Always  []Check
+	// Compat names the tool that the operator stands in for. Flags and Env are then that tool's.
+	Compat string
+	Flags  Flags
+	Env    Flags
+	// Replicas is how many processes compete for the Lease. Zero is one process with no election.
+	Replicas int
+	Deny     []Denial
+	Given    []Manifest    // in the order written, but namespaces and CRDs first
+	Kinds    []*kinds.Kind // that its CRDs define
+	Steps    []Step
+	Always   []Check
 	// NeedsServer says why only a real API server can run the scenario. Empty if memory can.
 	NeedsServer string
+}
+
+// Denial is a gap in the operator's RBAC rules. It lasts for the whole run.
+type Denial struct {
+	Resource *kinds.Kind
+	Verbs    []string // empty for all
 }
 
 // Backend names a cluster to run on. The zero value leaves the choice open, as Auto does.
@@ -45,7 +57,8 @@ const (
 // Flags are flags of `davit run`, in the order written.
 type Flags []Flag
 
-// Flag is one flag, without its dashes. A list is joined with commas.
+// Flag is one flag, without its dashes, or one variable. A list is joined with commas,
+// unless the flag takes commas as text: then it is repeated.
 type Flag struct{ Name, Value string }
 
 // Manifest is an object to write. It has no field that the server assigns.

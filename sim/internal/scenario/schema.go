@@ -1,10 +1,13 @@
 package scenario
 
 import (
+	"cmp"
 	"encoding/json"
 	"strings"
 
 	"github.com/spf13/pflag"
+
+	"github.com/davit-operator/davit/internal/compat"
 )
 
 // Schema returns the JSON Schema of a scenario, for editors. It knows each key and word in its
@@ -53,21 +56,31 @@ func stepShape() shape {
 	return step
 }
 
+// flagsShape allows the flags of `davit run` or those of one tool. Only the loader knows which apply.
 func flagsShape() shape {
-	var flags table
-	operatorFlags().VisitAll(func(flag *pflag.Flag) {
-		doc := flag.Usage
-		if flag.DefValue != "" && flag.DefValue != "[]" {
-			doc += " (default: " + flag.DefValue + ")"
+	var choices []shape
+	for _, tool := range append([]string{""}, compat.Names()...) {
+		var flags table
+		set, _ := bindFlags(tool)
+		set.VisitAll(func(flag *pflag.Flag) {
+			doc := flag.Usage
+			if flag.DefValue != "" && flag.DefValue != "[]" {
+				doc += " (default: " + flag.DefValue + ")"
+			}
+			if refusedFlags[flag.Name] == "" {
+				flags.keys = append(flags.keys, key{flag.Name, flagShape(flagType(flag)), doc})
+			}
+		})
+		for name, flag := range ignoredFlags {
+			if tool == "" {
+				flags.keys = append(flags.keys, key{name, textShape, flag.want + "; it has no effect in a scenario"})
+			}
 		}
-		flags.keys = append(flags.keys, key{flag.Name, flagShape(flag.Value.Type()), doc})
-	})
-	for name, flag := range ignoredFlags {
-		flags.keys = append(flags.keys, key{name, textShape, flag.want + "; it has no effect in a scenario"})
+		s := flags.shape()
+		s.Title, s.MinKeys = cmp.Or(tool, "davit run"), 0
+		choices = append(choices, s)
 	}
-	s := flags.shape()
-	s.MinKeys = 0
-	return s
+	return either(choices...)
 }
 
 func flagShape(kind string) shape {
@@ -76,7 +89,7 @@ func flagShape(kind string) shape {
 		return either(typed("boolean"), enum([]string{"true", "false"}))
 	case kind == "duration":
 		return either(shape{Type: "string", Pattern: strings.Replace(durationPattern, "|d|w|y", "", 1)}, zeroShape)
-	case strings.HasSuffix(kind, "Slice"):
+	case takesList(kind):
 		return oneOrMany(textShape)
 	}
 	return textShape

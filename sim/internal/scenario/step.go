@@ -1,6 +1,7 @@
 package scenario
 
 import (
+	"strconv"
 	"time"
 
 	"github.com/davit-operator/davit/sim/internal/kinds"
@@ -40,8 +41,22 @@ type Settle struct{ Limit time.Duration }
 
 // Operator ends or starts the operator's process.
 type Operator struct {
-	Do    Command
-	Flags Flags // for Reconfigure: all its flags from now on
+	Do      Command
+	Flags   Flags   // for Reconfigure: all its flags from now on
+	Replica Replica // zero for all, as Reconfigure needs
+}
+
+// Replica is the number of one, from 1, or [Leader].
+type Replica int
+
+// Leader is the replica that leads when the step is taken.
+const Leader Replica = -1
+
+func (r Replica) String() string {
+	if r == Leader {
+		return "leader"
+	}
+	return strconv.Itoa(int(r))
 }
 
 // Command is what an [Operator] step does.
@@ -57,7 +72,8 @@ const (
 
 // Fault delays or fails the operator's next matching requests. It has an Error, a Delay or both.
 type Fault struct {
-	Verb     string      // empty for any
+	Replica  Replica     // zero for any
+	Verb     string      // empty for any; "evict" and "post" are verbs too
 	Resource *kinds.Kind // nil for any
 	Object   kinds.Key   // zero for any; never beside Resource
 	Error    FaultError
@@ -76,6 +92,7 @@ const (
 	Unavailable     FaultError = "unavailable"
 	Throttled       FaultError = "throttled"
 	Forbidden       FaultError = "forbidden"
+	Refused         FaultError = "refused"
 	LostResponse    FaultError = "lost-response"
 	CrashBefore     FaultError = "crash-before"
 	CrashAfter      FaultError = "crash-after"

@@ -3,6 +3,7 @@ package world
 import (
 	"github.com/davit-operator/davit/core/port"
 	"github.com/davit-operator/davit/sim/internal/judge"
+	"github.com/davit-operator/davit/sim/internal/kinds"
 	"github.com/davit-operator/davit/sim/internal/model"
 	"github.com/davit-operator/davit/sim/internal/scenario"
 )
@@ -12,6 +13,10 @@ type call struct {
 	process *process
 	request port.Request
 	fault   scenario.Fault // zero if none has hit it
+	// denied says that the fault is a gap in the RBAC rules.
+	denied    bool
+	cancelled bool
+	stream    *stream // that it has opened
 }
 
 func isWrite(request port.Request) bool {
@@ -23,24 +28,44 @@ func isWrite(request port.Request) bool {
 }
 
 func (w *world) issue(p *process, request port.Request) {
-	c := &call{process: p, request: request, fault: w.matchFault(request)}
+	c := &call{process: p, request: request, denied: w.denied(verbOf(request), w.keyOf(request.Header().Target).Kind)}
+	if c.fault.Error = scenario.Forbidden; !c.denied {
+		c.fault = w.matchFault(p, request)
+	}
 	w.witnessRequest(p, request)
 	if c.fault.Error == scenario.LandsAfterCrash {
 		w.WakeAt(w.now, func() {
 			w.late = append(w.late, c)
-			w.crashOf(c, ", with that request still on its way")
+			w.crash(p, ", with that request still on its way")
 		})
 		return
 	}
+	p.calls[request.Header().ID] = c
 	w.schedule(c)
 }
 
 func (w *world) schedule(c *call) {
-	w.inFlight++
+	count := &w.inFlight
+	if isLease(c.request) {
+		count = &w.leaseCalls
+	}
+	*count++
 	w.WakeAt(w.now.Add(c.fault.Delay), func() {
-		w.inFlight--
+		*count--
+		delete(c.process.calls, c.request.Header().ID)
 		w.carryOut(c)
 	})
+}
+
+// cancel closes watches, and drops the requests that are not on the wire. A write that a fault delays is, and still lands.
+func (w *world) cancel(p *process, id port.ID) {
+	meant := func(other port.ID) bool { return other == id || id == port.ID{Owner: other.Owner} }
+	for other, c := range p.calls {
+		c.cancelled = c.cancelled || meant(other)
+	}
+	before := len(p.streams)
+	p.dropStreams(func(s *stream) bool { return meant(s.request.ID) })
+	p.watches = max(p.watches-(before-len(p.streams)), 0)
 }
 
 // landLateWrites lets a crashed process's writes through once its successor has listed everything,
@@ -56,68 +81,82 @@ func (w *world) landLateWrites() bool {
 	return true
 }
 
-func (w *world) crashOf(c *call, how string) {
-	c.process.stopping = false // Even one that is draining takes no more answers.
-	if c.process == w.process {
-		w.crash(how)
-	}
-}
-
 func (w *world) carryOut(c *call) {
-	alive := c.process == w.process || c.process.draining(w.now) && isWrite(c.request)
+	p, write := c.process, isWrite(c.request)
+	alive := !p.ended || p.draining(w.now) && (write || isLease(c.request))
 	switch {
 	case c.fault.Error == scenario.CrashBefore:
-		w.crashOf(c, " before that request is sent")
+		w.crash(p, " before that request is sent")
 		return
-	case !alive && !isWrite(c.request):
+	case !alive && !write, c.cancelled && (!write || c.fault.Delay == 0):
 		return
 	case !alive:
-		w.record(Entry{Kind: Fault, Object: subjectOf(c.request), Text: "a " + c.request.Verb() + " of the ended process reaches the API server"})
+		w.record(Entry{Kind: Fault, Object: w.subjectOf(c.request), Text: "a " + verbOf(c.request) + " of the ended process reaches the API server"})
+	case c.cancelled && !isLease(c.request):
+		w.reach("write landed after it was given up")
+		w.record(Entry{Kind: Fault, Object: w.subjectOf(c.request), Text: "a " + verbOf(c.request) + " that " + p.title() + " has given up reaches the API server"})
 	}
 	reply := w.send(c)
 	if !alive && reply.Failed() == nil {
 		w.reach("write landed after a crash")
 	}
 	if c.fault.Error == scenario.CrashAfter {
-		w.crashOf(c, " before it sees the answer")
+		w.crash(p, " before it sees the answer")
 	}
 	// The seed decides whether an answer or its echo on the watch arrives first.
+	// Renewals draw nothing, so that skipping them changes nothing.
 	answer := func() {
-		w.WakeAt(w.now, func() { w.deliver(c.process, reply) })
+		w.WakeAt(w.now, func() { w.deliver(p, reply) })
 	}
-	if isWrite(c.request) && w.random.IntN(2) == 0 {
+	if write && !isLease(c.request) && w.random.IntN(2) == 0 {
 		defer answer()
 	} else {
 		answer()
 	}
-	if _, opened := reply.(port.Opened); opened && c.process == w.process {
-		w.replay(c.process.streams[len(c.process.streams)-1])
+	if c.stream != nil && !c.stream.closed {
+		w.replay(c.stream)
 	}
-	w.absorbWrites(c.process)
+	w.absorbWrites(p)
 }
 
 // send runs the production adapter against the backend.
 func (w *world) send(c *call) port.Reply {
+	w.sending = c
 	w.backend.Inject(injection(c))
 	defer w.backend.Inject(nil)
 	var reply port.Reply
 	if watch, ok := c.request.(port.Watch); ok {
-		reply = w.open(c.process, watch)
+		c.stream, reply = w.open(c.process, watch)
 	} else {
 		reply = c.process.driver.Do(w.ctx, c.request)
-		if f := reply.Failed(); f != nil && (f.Class != port.NotFound || isWrite(c.request)) {
-			w.beginTrouble(false)
-			w.retrying, w.refused = true, w.refused || f.Class == port.Refused && c.fault.Error == ""
-		}
 	}
+	w.noteOutcome(c, reply.Failed())
 	w.abort(w.backend.Sync())
 	return reply
+}
+
+func (w *world) noteOutcome(c *call, f *port.Failure) {
+	_, watches := c.request.(port.Watch)
+	_, evicts := c.request.(port.Evict)
+	_, posts := c.request.(port.Post)
+	switch {
+	case isLease(c.request) && f != nil:
+		w.stir()
+	case isLease(c.request) && isWrite(c.request):
+		w.renewals++
+	case f == nil || watches || posts || f.Class == port.NotFound && !isWrite(c.request):
+	case c.denied, evicts && f.Class == port.Throttled && c.fault.Error == "":
+		w.refused = true // The operator is in step, and no healing will help it.
+	default:
+		w.beginTrouble(false)
+		w.retrying, w.refused = true, w.refused || f.Class == port.Refused && c.fault.Error == ""
+	}
 }
 
 func (w *world) absorbWrites(p *process) {
 	seq := w.seq
 	for _, change := range w.backend.State().Log[w.logged:] {
-		if seq++; !change.Background {
+		if seq++; !change.Background && change.Key.Kind != kinds.Lease {
 			w.run.Writes = append(w.run.Writes, judge.Write{Moment: model.Moment{Seq: seq, Time: w.now}, Key: change.Key, Settings: p.settings})
 		}
 	}

@@ -30,11 +30,11 @@ func (w *world) epilogue() {
 	w.runUntil(w.now.Add(settleWithin), never)
 	w.run.Renewed = w.next()
 	if !w.over() && !w.run.Stuck {
-		w.stop()
-		w.start()
+		w.stopAll()
+		w.startAll()
 		w.quiesce()
 	}
-	if w.over() {
+	if w.over() || len(w.run.Lives) == 0 { // No replica ever won the Lease.
 		return
 	}
 	if violations := judge.Check(&w.run); len(violations) > 0 {
@@ -60,9 +60,7 @@ func (w *world) heal() {
 	w.flush(model.Controller)
 	// A crash that a fault has already set in motion must come before the start.
 	w.runUntil(w.horizon(), func() bool { return w.inFlight == 0 })
-	if w.process == nil && !w.over() {
-		w.start()
-	}
+	w.startAll()
 }
 
 // horizon is a time by which a healed operator must be idle.
@@ -73,7 +71,7 @@ func (w *world) horizon() time.Time {
 			last = e.at
 		}
 	}
-	return last.Add(settleWithin).Add(w.run.Lives[len(w.run.Lives)-1].Settings.MaxDelay)
+	return last.Add(settleWithin).Add(w.settings.MaxDelay)
 }
 
 func (w *world) quiesce() {
@@ -81,7 +79,7 @@ func (w *world) quiesce() {
 	w.runUntil(w.horizon(), w.idle)
 	switch {
 	case w.over() || w.idle():
-	case w.refused || w.process.driver.NotReady() != "":
+	case w.refused || w.process == nil || w.process.driver.NotReady() != "":
 		// No healing helps against a policy, a size limit or a broken key, and trying again is right.
 		w.run.Stuck, w.result.Stuck = true, true
 		w.result.Notes = append(w.result.Notes, "stale pods were not checked at the end, since "+w.pending()[0])
@@ -96,7 +94,7 @@ func (w *world) snapshot() {
 	w.result.Settled = map[kinds.Key]scenario.Fields{}
 	state := w.backend.State()
 	for _, key := range state.Keys(nil, "") {
-		if key.Kind == kinds.Pod || key.Kind == kinds.Event || key.Kind == kinds.Secret && key.Name == judge.KeySecret {
+		if key.Kind == kinds.Pod || key.Kind == kinds.Event || key.Kind == kinds.Lease || key.Kind == kinds.Secret && key.Name == judge.KeySecret {
 			continue
 		}
 		fields, _ := cluster.ToFields(key.Kind, state.Get(key)) // Stored objects always convert.

@@ -25,8 +25,8 @@ func (w *world) checkAlways() {
 		return
 	}
 	checks := w.scenario.Always
-	if w.process == nil { // Metrics go down with the operator.
-		checks = slices.DeleteFunc(slices.Clone(checks), func(c scenario.Check) bool { _, is := c.Claim.(scenario.Metric); return is })
+	if w.process == nil || w.scenario.Replicas > 0 {
+		checks = slices.DeleteFunc(slices.Clone(checks), w.needsWhatIsDown)
 	}
 	if mismatches := w.evaluate(checks); len(mismatches) > 0 && !w.over() {
 		f := &Failure{Pos: mismatches[0].Pos, Always: true, Title: "an expectation under `always` does not hold", Mismatches: mismatches}
@@ -48,26 +48,50 @@ func (w *world) evaluate(checks []scenario.Check) []Mismatch {
 	return all
 }
 
+// needsWhatIsDown reports whether a check asks a process that is not there to answer.
+func (w *world) needsWhatIsDown(check scenario.Check) bool {
+	switch c := check.Claim.(type) {
+	case scenario.Metric:
+		return len(w.measured(c.Replica)) == 0 || c.Replica == 0 && w.process == nil
+	case scenario.Explains:
+		return w.process == nil
+	}
+	return false
+}
+
 func (w *world) test(claim scenario.Claim) []Mismatch {
+	type key = kinds.Key
 	switch c := claim.(type) {
 	case scenario.Matches:
-		return w.testObject(c)
+		return w.forEach(c.Object, func(k key) []Mismatch { return w.testObject(scenario.Matches{Object: k, Fields: c.Fields}) })
 	case scenario.Absent:
 		return w.testAbsent(c)
 	case scenario.Restarts:
-		return w.testCount("restarts", c.Workload, c.Count, w.counts.restarts[c.Workload])
+		return w.forEach(c.Workload, func(k key) []Mismatch { return w.testCount("restarts", k, c.Count, w.counts.restarts[k]) })
 	case scenario.Rollouts:
-		return w.testCount("rollouts", c.Workload, c.Count, w.counts.rollouts[c.Workload])
+		return w.forEach(c.Workload, func(k key) []Mismatch { return w.testCount("rollouts", k, c.Count, w.counts.rollouts[k]) })
 	case scenario.Writes:
 		return w.testWrites(c)
 	case scenario.Current:
-		return w.testCurrent(c.Workload)
+		return w.forEach(c.Workload, w.testCurrent)
 	case scenario.Emitted:
 		return w.testEvents(c)
 	case scenario.Metric:
 		return w.testMetric(c)
 	case scenario.Query:
-		return w.testQuery(c)
+		return w.forEach(c.Object, func(k key) []Mismatch { c.Object = k; return w.testQuery(c) })
+	case scenario.Exists:
+		return w.testExists(c)
+	case scenario.Unfinished:
+		return w.testUnfinished(c)
+	case scenario.Shortfall:
+		return w.forEach(c.Workload, func(k key) []Mismatch { return w.testUnavailable(k, c.Count) })
+	case scenario.Leads:
+		return w.testLeader(c)
+	case scenario.Alerted:
+		return w.testAlerts(c)
+	case scenario.Explains:
+		return w.forEach(c.Workload, func(k key) []Mismatch { return w.testExplains(k, c.Texts) })
 	}
 	return nil
 }
@@ -141,8 +165,7 @@ func (w *world) testEvents(c scenario.Emitted) []Mismatch {
 	n := 0
 	var others []string
 	for _, event := range w.counts.events {
-		about := event.InvolvedObject
-		if c.Object.Kind != nil && (about.Kind != c.Object.Kind.Name || about.Namespace != c.Object.Namespace || about.Name != c.Object.Name) {
+		if c.Object.Kind != nil && !scenario.Covers(c.Object, w.involved(event)) {
 			continue
 		}
 		if (c.Reason == "" || strings.EqualFold(c.Reason, event.Reason)) && strings.Contains(event.Message, c.Message) {
@@ -171,6 +194,9 @@ func (w *world) testEvents(c scenario.Emitted) []Mismatch {
 }
 
 func (w *world) testAbsent(c scenario.Absent) []Mismatch {
+	if scenario.IsPattern(c.Object) {
+		return w.testExists(scenario.Exists{Objects: c.Object})
+	}
 	w.abort(w.backend.Track(c.Object.Kind))
 	object := w.backend.State().Get(c.Object)
 	if object == nil {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/davit-operator/davit/internal/peer"
 	"github.com/davit-operator/davit/sim/internal/judge"
 	"github.com/davit-operator/davit/sim/internal/kinds"
 	"github.com/davit-operator/davit/sim/internal/model"
@@ -24,8 +25,7 @@ func (w *world) fail(f *Failure, holds func() bool) {
 	if holds != nil && w.options.Timeline {
 		w.options.Timeline, w.checking = false, false
 		w.stepLimit = w.events + lookAheadEvents
-		settings := w.run.Lives[len(w.run.Lives)-1].Settings
-		if w.runUntil(w.now.Add(lookAhead+settings.MaxDelay), holds); !w.over() && holds() {
+		if w.runUntil(w.now.Add(lookAhead+w.settings.MaxDelay), holds); !w.over() && holds() {
 			f.HoldsAfter = w.elapsed() - f.At
 		}
 		w.result.Err = nil
@@ -57,10 +57,12 @@ func (w *world) related(mismatches []Mismatch) map[string]bool {
 
 // whyUntouched says why the operator does not look at a workload, if there is a plain reason.
 func (w *world) whyUntouched(key kinds.Key) string {
-	workload, settings := w.model.Workload(key), w.run.Lives[len(w.run.Lives)-1].Settings
+	workload, settings := w.model.Workload(key), w.settings
 	switch {
 	case workload == nil:
 		return "it does not exist at this point"
+	case settings.Peers != (peer.Settings{}):
+		return "" // The reasons are too many; the expectation "explain" gives the operator's.
 	case !judge.OptedIn(workload.Latest()) && workload.Latest().Revision.Template.Annotations[judge.OptInAnnotation] != "":
 		return "the annotation " + judge.OptInAnnotation + " is on its pod template; move it to the workload's own metadata"
 	case !judge.OptedIn(workload.Latest()):

@@ -3,9 +3,9 @@ package world
 import (
 	"fmt"
 	"net/http"
+	"slices"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/davit-operator/davit/core/port"
@@ -17,9 +17,9 @@ import (
 // fault is a fault step that has requests left to hit. Skip and Times count down.
 type fault struct {
 	scenario.Fault
-	until time.Time
-	line  int
-	hit   bool
+	until         time.Time
+	line          int
+	hit, hitLease bool
 }
 
 func (f *fault) spent(now time.Time) bool {
@@ -29,19 +29,40 @@ func (f *fault) spent(now time.Time) bool {
 	return f.Times <= 0
 }
 
-func (f *fault) matches(request port.Request) bool {
-	key := keyOf(request.Header().Target)
-	return (f.Verb == "" || f.Verb == request.Verb()) && (f.Resource == nil || f.Resource == key.Kind) &&
-		(f.Object.Kind == nil || f.Object == key) && (f.Error != scenario.LandsAfterCrash || isWrite(request))
+func (f *fault) namesLease() bool { return f.Resource == kinds.Lease || f.Object.Kind == kinds.Lease }
+
+// mayHitElection is false for a fault that counts requests and does not name the Lease: renewals would use it up.
+func (f *fault) mayHitElection() bool {
+	reaches := f.namesLease() || f.For > 0 && f.Resource == nil && f.Object.Kind == nil
+	return reaches && slices.Contains([]string{"", "get", "watch", "create", "update"}, f.Verb)
+}
+
+func (f *fault) matches(p *process, request port.Request, key kinds.Key) bool {
+	return (f.Replica == 0 || int(f.Replica) == p.replica) && (f.Verb == "" || f.Verb == verbOf(request)) &&
+		(f.Resource == nil || f.Resource == key.Kind) && (f.Object.Kind == nil || f.Object == key) &&
+		(f.Error != scenario.LandsAfterCrash || isWrite(request)) && (!isLease(request) || f.mayHitElection())
+}
+
+func (w *world) addFault(a scenario.Fault, line int) {
+	var ok bool
+	if a.Replica, ok = w.resolve(a.Replica); !ok {
+		return
+	}
+	f := &fault{Fault: a, until: w.now.Add(a.For), line: line}
+	if f.mayHitElection() {
+		w.stir()
+	}
+	w.faults, w.allFaults = append(w.faults, f), append(w.allFaults, f)
+	w.recordAction("", func() string { return describeFault(a) })
 }
 
 // matchFault returns the oldest fault that hits the request, or the zero value.
-func (w *world) matchFault(request port.Request) scenario.Fault {
+func (w *world) matchFault(p *process, request port.Request) scenario.Fault {
 	for len(w.faults) > 0 && w.faults[0].spent(w.now) {
 		w.faults = w.faults[1:]
 	}
 	for _, f := range w.faults {
-		if f.spent(w.now) || !f.matches(request) {
+		if f.spent(w.now) || !f.matches(p, request, w.keyOf(request.Header().Target)) {
 			continue
 		}
 		if f.Skip > 0 {
@@ -49,24 +70,28 @@ func (w *world) matchFault(request port.Request) scenario.Fault {
 			continue
 		}
 		f.Times, f.hit = f.Times-1, true
-		w.beginTrouble(false)
 		w.reach("fault: " + describeEffect(scenario.Fault{Error: f.Error}))
+		switch {
+		case !isLease(request):
+			w.beginTrouble(false)
+		case f.hitLease:
+			return f.Fault // One entry stands for all the renewals.
+		default:
+			f.hitLease = true
+		}
 		if w.options.Timeline {
-			w.record(Entry{Kind: Fault, Object: subjectOf(request), Text: "the operator's " + request.Verb() + " meets " + describeEffect(f.Fault)})
+			w.record(Entry{Kind: Fault, Object: w.subjectOf(request), Text: p.title() + "'s " + verbOf(request) + " meets " + describeEffect(f.Fault)})
 		}
 		return f.Fault
 	}
 	return scenario.Fault{}
 }
 
-// subjectOf names what a request is about. An Event's own name holds values that the server assigns.
-func subjectOf(request port.Request) string {
-	if create, ok := request.(port.Create); ok {
-		if _, isEvent := create.Object.(*corev1.Event); isEvent {
-			return kinds.Event.Plural
-		}
-	}
-	return nameOf(request.Header().Target)
+// denied reports whether the operator's RBAC rules lack that verb. Healing does not change them.
+func (w *world) denied(verb string, kind *kinds.Kind) bool {
+	return slices.ContainsFunc(w.scenario.Deny, func(d scenario.Denial) bool {
+		return d.Resource == kind && (len(d.Verbs) == 0 || slices.Contains(d.Verbs, verb))
+	})
 }
 
 func describeEffect(f scenario.Fault) string {
@@ -100,7 +125,8 @@ func describeFault(f scenario.Fault) string {
 	if f.Skip > 0 {
 		extent = fmt.Sprintf("after %d more, %s", f.Skip, extent)
 	}
-	return fmt.Sprintf("%s of the operator's %s%s will meet %s", extent, verb, target, describeEffect(f))
+	who := (&process{replica: int(f.Replica)}).title()
+	return fmt.Sprintf("%s of %s's %s%s will meet %s", extent, who, verb, target, describeEffect(f))
 }
 
 // injection is what a real API server would answer in that fault.
@@ -117,8 +143,13 @@ func injection(c *call) *cluster.Fault {
 		return answer(http.StatusTooManyRequests, metav1.StatusReasonTooManyRequests, "too many requests")
 	case scenario.Forbidden:
 		resource := c.request.Header().Target.Resource
+		if verbOf(c.request) == "evict" {
+			resource.Plural += "/eviction"
+		}
 		return answer(http.StatusForbidden, metav1.StatusReasonForbidden,
 			fmt.Sprintf("User %q cannot %s resource %q in API group %q", "davit", c.request.Verb(), resource.Plural, resource.Group))
+	case scenario.Refused:
+		return answer(http.StatusBadRequest, metav1.StatusReasonBadRequest, `admission webhook "policy.example" denied the request`)
 	case scenario.LostResponse:
 		lost := answer(http.StatusGatewayTimeout, metav1.StatusReasonTimeout, "the request timed out")
 		lost.Applied = true

@@ -2,6 +2,7 @@ package world
 
 import (
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -27,37 +28,35 @@ func (w *world) testMetric(c scenario.Metric) []Mismatch {
 	case c.Min != c.Max:
 		m.Expected = fmt.Sprintf("%v to %v", c.Min, c.Max)
 	}
-	if w.process == nil {
+	processes := w.measured(c.Replica)
+	if len(processes) == 0 {
 		m.Actual = "none, since the operator is down"
+		if c.Replica != 0 {
+			m.Actual = "none, since that replica is not there"
+		}
 		return []Mismatch{m}
 	}
-	registry := prometheus.NewRegistry()
-	w.abort(registry.Register(w.process.driver.Metrics()))
-	families, err := registry.Gather()
-	w.abort(err)
-	var names []string
-	for _, family := range families {
-		names = append(names, family.GetName())
-	}
-	i := slices.Index(names, c.Name)
-	if i < 0 {
+	families := w.gather(processes)
+	names := slices.Sorted(maps.Keys(families))
+	family := families[c.Name]
+	if family == nil {
 		m.Actual, m.Hint = "the operator has no such metric", "it has "+some(names, strings.Clone)
 		if nearest, ok := suggest.Nearest(c.Name, names); ok {
 			m.Hint = "did you mean " + nearest + "?"
 		}
 		return []Mismatch{m}
 	}
-	total, matched, known := sumOf(families[i], c.Labels)
+	total, matched, known := sumOf(family, c.Labels)
 	switch {
 	case !known:
 		m.Actual = "the metric does not have those labels"
-		m.Hint = "it has " + some(families[i].GetMetric()[0].GetLabel(), (*dto.LabelPair).GetName)
+		m.Hint = "it has " + some(family[0].GetLabel(), (*dto.LabelPair).GetName)
 	case matched == 0 && c.Name != openEnded:
 		m.Actual = "the metric has no series with those values"
-		m.Hint = "it has " + nearestSeries(families[i], c.Labels)
+		m.Hint = "it has " + nearestSeries(family, c.Labels)
 	case total < c.Min || total > c.Max:
 		m.Actual = fmt.Sprint(total)
-		if len(w.run.Lives) > 1 {
+		if w.starts > len(w.replicas) {
 			m.Hint = "counters begin at 0 with each start of the operator"
 		}
 	default:
@@ -66,8 +65,41 @@ func (w *world) testMetric(c scenario.Metric) []Mismatch {
 	return []Mismatch{m}
 }
 
-func sumOf(family *dto.MetricFamily, labels map[string]string) (total float64, matched int, known bool) {
-	for _, series := range family.GetMetric() {
+// measured lists the processes whose series a check adds up.
+func (w *world) measured(replica scenario.Replica) []*process {
+	return slices.DeleteFunc(w.processes(), func(p *process) bool {
+		return replica != 0 && p.replica != int(replica) && (replica != scenario.Leader || p != w.process)
+	})
+}
+
+// gather gives the series by name. A histogram is there as its count and its sum.
+func (w *world) gather(processes []*process) map[string][]*dto.Metric {
+	all := map[string][]*dto.Metric{}
+	for _, p := range processes {
+		registry := prometheus.NewRegistry()
+		w.abort(registry.Register(p.driver.Metrics()))
+		families, err := registry.Gather()
+		w.abort(err)
+		for _, family := range families {
+			for _, series := range family.GetMetric() {
+				add := func(suffix string, value float64) {
+					name := family.GetName() + suffix
+					all[name] = append(all[name], &dto.Metric{Label: series.GetLabel(), Untyped: &dto.Untyped{Value: &value}})
+				}
+				if h := series.GetHistogram(); h != nil {
+					add("_count", float64(h.GetSampleCount()))
+					add("_sum", h.GetSampleSum())
+				} else {
+					add("", series.GetCounter().GetValue()+series.GetGauge().GetValue())
+				}
+			}
+		}
+	}
+	return all
+}
+
+func sumOf(family []*dto.Metric, labels map[string]string) (total float64, matched int, known bool) {
+	for _, series := range family {
 		named, equal := 0, 0
 		for _, pair := range series.GetLabel() {
 			if value, ok := labels[pair.GetName()]; ok {
@@ -79,16 +111,16 @@ func sumOf(family *dto.MetricFamily, labels map[string]string) (total float64, m
 		}
 		if known = named == len(labels); equal == len(labels) {
 			matched++
-			total += series.GetCounter().GetValue() + series.GetGauge().GetValue()
+			total += series.GetUntyped().GetValue()
 		}
 	}
 	return total, matched, known
 }
 
 // nearestSeries names the values that a label has, or only the likely one.
-func nearestSeries(family *dto.MetricFamily, labels map[string]string) string {
+func nearestSeries(family []*dto.Metric, labels map[string]string) string {
 	var all []string
-	for _, series := range family.GetMetric() {
+	for _, series := range family {
 		for _, pair := range series.GetLabel() {
 			text := fmt.Sprintf("%s=%q", pair.GetName(), pair.GetValue())
 			if _, near := suggest.Nearest(labels[pair.GetName()], []string{pair.GetValue()}); near {

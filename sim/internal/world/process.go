@@ -1,24 +1,32 @@
 package world
 
 import (
+	"context"
 	"crypto/sha256"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/davit-operator/davit/adapters/operator"
 	"github.com/davit-operator/davit/core/port"
 	"github.com/davit-operator/davit/sim/internal/judge"
-	"github.com/davit-operator/davit/sim/internal/kinds"
 )
 
-// process is one life of the operator.
+// process is one life of one replica of the operator.
 type process struct {
 	driver   *operator.Driver
 	settings *judge.Settings
-	streams  []*stream
-	stopping bool
-	stopped  time.Time
-	watches  int // the most streams that were open at once
+	replica  int // from 1, or 0 if the scenario has no replicas
+	// acting says that it runs the jobs: it leads by its own account, or has no election.
+	acting bool
+
+	calls    map[port.ID]*call // that have not reached the cluster yet
+	streams  []*stream         // of its jobs
+	election []*stream         // of the Lease
+	watches  int               // the most streams that were open at once, less those that it gave up
+
+	stopping, ended bool
+	stopped         time.Time
 }
 
 // drainTimeout is how long `davit run` waits at its end for the answers to its writes.
@@ -29,60 +37,115 @@ func (p *process) draining(now time.Time) bool {
 	return p.stopping && now.Before(p.stopped.Add(drainTimeout))
 }
 
-func (w *world) start() {
-	config, err := w.flags.Config()
+func (p *process) title() string {
+	if p.replica == 0 {
+		return "the operator"
+	}
+	return fmt.Sprintf("replica %d", p.replica)
+}
+
+// processes lists those that are up, by replica.
+func (w *world) processes() []*process {
+	return slices.DeleteFunc(slices.Clone(w.replicas), func(p *process) bool { return p == nil })
+}
+
+// startAll starts every replica that is down.
+func (w *world) startAll() {
+	for i, p := range w.replicas {
+		if p == nil && !w.over() {
+			w.start(i)
+		}
+	}
+}
+
+// stopAll stops the standbys first, so that none takes over.
+func (w *world) stopAll() {
+	for _, acting := range []bool{false, true} {
+		for _, p := range w.processes() {
+			if p.acting == acting {
+				w.stop(p)
+			}
+		}
+	}
+}
+
+func (w *world) start(index int) {
+	config, err := w.scenario.Config(w.flags)
 	if err != nil {
 		w.abort(err)
 		return
 	}
+	w.stir()
 	w.ensureNamespace(config.Namespace)
-	config.Entropy = sha256.Sum256(fmt.Appendf(nil, "%d %d", w.scenario.Seed, len(w.run.Lives)))
-	w.process = &process{
-		driver:   operator.NewDriver(config, operator.Ports{Client: w.backend.Client(), Server: "the simulator", Clock: w.clock, Note: w.noted}),
-		settings: settingsOf(config),
+	config.Entropy = sha256.Sum256(fmt.Appendf(nil, "%d %d", w.scenario.Seed, w.starts))
+	w.starts++
+	p := &process{calls: map[port.ID]*call{}}
+	if config.Leader.Enabled {
+		w.lives[index]++
+		p.replica, config.Leader.Identity = index+1, fmt.Sprintf("replica-%d.%d", index+1, w.lives[index])
 	}
-	if w.process.settings.Passive {
+	p.settings = settingsOf(config)
+	p.driver = operator.NewDriver(config, operator.Ports{
+		Client: w.backend.Client(), Dynamic: w.backend.Dynamic(), Server: "the simulator", Clock: w.clock,
+		Note:   func(n port.Note) { w.noted(p, n) },
+		Cancel: func(id port.ID) { w.cancel(p, id) },
+		Post: func(_ context.Context, contentType string, body []byte) (int, error) {
+			return w.receive(contentType, body)
+		},
+	})
+	w.replicas[index], w.settings = p, p.settings
+	if p.settings.Passive || config.Leader.Enabled && w.process == nil {
 		w.beginTrouble(true)
 	}
-	w.run.Lives = append(w.run.Lives, judge.Life{Start: w.next(), Settings: w.process.settings})
-	w.record(Entry{Kind: Up, Text: "the operator starts" + describeFlags(w.flags)})
-	w.deliver(w.process, port.Start{})
+	if !config.Leader.Enabled || config.DryRun {
+		w.beginActing(p)
+	}
+	w.record(Entry{Kind: Up, Replica: p.replica, Text: p.title() + " starts" + describeFlags(w.scenario.Compat, w.flags)})
+	w.deliver(p, port.Start{})
 }
 
-// crash loses the operator's memory. Writes that it has sent may still land.
-func (w *world) crash(how string) {
-	if w.process == nil {
+// crash loses a process's memory. Writes that it has sent may still land.
+func (w *world) crash(p *process, how string) {
+	w.stir()
+	p.stopping = false // Even one that is draining takes no more answers.
+	if p.ended {
 		return
 	}
-	if w.process.driver.Busy() > 0 {
+	if p.driver.Busy() > 0 {
 		w.reach("crash with work pending")
 	}
-	w.end("the operator crashes" + how)
+	w.end(p, " crashes"+how)
 }
 
-func (w *world) stop() {
-	if w.process == nil {
-		return
-	}
-	w.process.stopping, w.process.stopped = true, w.now
-	w.deliver(w.process, port.Stop{})
+func (w *world) stop(p *process) {
+	w.stir()
+	p.stopping, p.stopped = true, w.now
+	w.deliver(p, port.Stop{})
 	w.runDue()
-	if w.process != nil {
-		w.end("the operator shuts down")
+	if !p.ended {
+		w.end(p, " shuts down")
+		w.leaving = append(slices.DeleteFunc(w.leaving, func(q *process) bool { return !q.draining(w.now) }), p)
 	}
 }
 
-func (w *world) end(how string) {
-	w.beginTrouble(true)
-	w.closeStreams()
-	w.process = nil
-	w.record(Entry{Kind: Down, Text: how})
+func (w *world) end(p *process, how string) {
+	w.replicas[max(p.replica, 1)-1], p.ended = nil, true
+	w.endActing(p)
+	p.closeStreams()
+	w.record(Entry{Kind: Down, Replica: p.replica, Text: p.title() + how})
 }
 
 // deliver gives an input to a process, if it still lives.
 func (w *world) deliver(p *process, in port.Input) {
-	if _, answer := in.(port.Answered); p != w.process && (!answer || !p.draining(w.now)) {
-		return
+	switch in.(type) {
+	case port.Answered, port.Posted, port.Tick:
+		if p.ended && !p.draining(w.now) {
+			return
+		}
+	default:
+		if p.ended {
+			return
+		}
 	}
 	defer func() {
 		if cause := recover(); cause != nil && !w.over() {
@@ -94,55 +157,50 @@ func (w *world) deliver(p *process, in port.Input) {
 	}
 }
 
-func (w *world) noted(n port.Note) {
+func (w *world) noted(p *process, n port.Note) {
 	w.reach(n.Reason)
+	w.followElection(p, n.Reason)
 	if !w.options.Timeline {
 		return
 	}
-	e := Entry{Kind: Decision, Object: nameOf(n.Object), Reason: n.Reason, Text: n.Message}
+	e := Entry{Kind: Decision, Replica: p.replica, Object: w.nameOf(n.Object), Reason: n.Reason, Text: n.Message}
 	if n.Until.After(w.now) {
 		e.Until = n.Until.Sub(w.scenario.Start)
 	}
 	w.record(e)
 }
 
-func keyOf(ref port.Ref) kinds.Key {
-	return kinds.Key{Kind: kinds.Served(ref.Resource.Group, ref.Resource.Plural), Namespace: ref.Namespace, Name: ref.Name}
-}
-
-// nameOf is the name as a scenario would write it.
-func nameOf(ref port.Ref) string {
-	if key := keyOf(ref); key.Kind != nil && key.Name != "" {
-		return key.String()
-	}
-	return ref.String()
-}
-
 // pending describes what keeps the operator from being idle.
 func (w *world) pending() []string {
-	if w.process == nil {
-		return []string{"the operator is down, until a step `operator: start`"}
-	}
 	var lines []string
-	for _, work := range w.process.driver.Pending() {
-		line := "the operator " + work.Message
-		if work.Object != (port.Ref{}) {
-			line = nameOf(work.Object) + " " + work.Message
+	for _, p := range w.processes() {
+		for _, work := range p.driver.Pending() {
+			line := p.title() + " " + work.Message
+			if work.Object != (port.Ref{}) {
+				line = w.nameOf(work.Object) + " " + work.Message
+			}
+			if work.Until.After(w.now) {
+				line += fmt.Sprintf(" (%s to go)", work.Until.Sub(w.now))
+			}
+			lines = append(lines, line)
 		}
-		if work.Until.After(w.now) {
-			line += fmt.Sprintf(" (%s to go)", work.Until.Sub(w.now))
+		for _, s := range p.streams {
+			if s.undelivered > 0 {
+				lines = append(lines, fmt.Sprintf("the watch of %s lags by %d event(s)", s.request.Target, s.undelivered))
+			}
 		}
-		lines = append(lines, line)
 	}
-	for _, s := range w.process.streams {
-		if s.undelivered > 0 {
-			lines = append(lines, fmt.Sprintf("the watch of %s lags by %d event(s)", s.request.Target, s.undelivered))
-		}
+	switch {
+	case len(w.processes()) == 0:
+		lines = append(lines, "the operator is down, until a step `operator: start`")
+	case w.process == nil:
+		lines = append(lines, "no replica has won the Lease")
 	}
 	return lines
 }
 
 // idle reports whether the operator has nothing to do, and nothing is on its way to or from it.
 func (w *world) idle() bool {
-	return w.underWay() == 0 && (w.process == nil || w.process.driver.Busy() == 0)
+	busy := func(p *process) bool { return p != nil && (w.process == nil || p.acting && p.driver.Busy() > 0) }
+	return w.underWay() == 0 && !slices.ContainsFunc(w.replicas, busy)
 }

@@ -70,14 +70,15 @@ type Mismatch struct {
 
 // Entry is one line of a timeline. It holds nothing that the server assigns.
 type Entry struct {
-	At     time.Duration
-	Until  time.Duration // the end of a wait that begins here, or zero
-	Kind   EntryKind
-	Object string // empty if it concerns no single object
-	Reason string // of a decision
-	Text   string
-	Line   int // of the step in the scenario, or zero
-	seq    int
+	At      time.Duration
+	Until   time.Duration // the end of a wait that begins here, or zero
+	Kind    EntryKind
+	Object  string // empty if it concerns no single object
+	Reason  string // of a decision
+	Text    string
+	Line    int // of the step in the scenario, or zero
+	Replica int // that it is from, or zero
+	seq     int
 }
 
 // EntryKind says who or what an [Entry] is from.
@@ -90,8 +91,9 @@ const (
 	Passed   EntryKind = "passed"   // an expect step that held
 	Decision EntryKind = "decision" // of the operator
 	Write    EntryKind = "write"    // of the operator
-	Restart  EntryKind = "restart"  // a write that rolls a workload
+	Restart  EntryKind = "restart"  // a write that restarts a workload
 	Emitted  EntryKind = "event"    // a write of an Event
+	Posted   EntryKind = "post"     // an alert that has arrived
 	Cluster  EntryKind = "cluster"  // pods and garbage collection
 	Fault    EntryKind = "fault"
 	Down     EntryKind = "down"

@@ -65,15 +65,28 @@ func (c *fakeClock) Now() time.Time {
 func (c *fakeClock) Since(t time.Time) time.Duration { return c.Now().Sub(t) }
 func (c *fakeClock) Until(t time.Time) time.Duration { return t.Sub(c.Now()) }
 
-// upcoming is when the next event or tick is due.
-func (w *world) upcoming() (at time.Time, ok bool) {
-	if w.process != nil {
-		at, ok = w.process.driver.NextWake()
+// nextTick is the earliest that a process needs. One that was stopped gets ticks for as long as it drains.
+func (w *world) nextTick() (first *process, at time.Time) {
+	for _, list := range [][]*process{w.replicas, w.leaving} {
+		for _, p := range list {
+			if p == nil || p.ended && !p.draining(w.now) {
+				continue
+			}
+			if wake, ok := p.driver.NextWake(); ok && (!p.ended || p.draining(wake)) && (first == nil || wake.Before(at)) {
+				first, at = p, wake
+			}
+		}
 	}
-	if len(w.queue) > 0 && (!ok || w.queue[0].at.Before(at)) {
+	return first, at
+}
+
+// upcoming is when the next event or tick is due.
+func (w *world) upcoming() (time.Time, bool) {
+	p, at := w.nextTick()
+	if len(w.queue) > 0 && (p == nil || w.queue[0].at.Before(at)) {
 		return w.queue[0].at, true
 	}
-	return at, ok
+	return at, p != nil
 }
 
 // runDue runs everything that is due at this instant. As in production, the operator gets
@@ -83,8 +96,8 @@ func (w *world) runDue() {
 		if len(w.queue) > 0 && !w.queue[0].at.After(w.now) {
 			heap.Pop(&w.queue).(*event).do()
 			w.flush(model.Controller)
-		} else if at, ok := w.upcoming(); ok && !at.After(w.now) {
-			w.deliver(w.process, port.Tick{})
+		} else if p, at := w.nextTick(); p != nil && !at.After(w.now) {
+			w.deliver(p, port.Tick{})
 		} else if !w.landLateWrites() {
 			break
 		}
@@ -98,6 +111,7 @@ func (w *world) runDue() {
 func (w *world) runUntil(limit time.Time, done func() bool) {
 	for w.runDue(); !w.over() && w.now.Before(limit) && !done(); w.runDue() {
 		w.checkRest()
+		w.skipRenewals()
 		at, ok := w.upcoming()
 		if !ok || at.After(limit) {
 			at = limit

@@ -2,8 +2,10 @@ package world
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
+	"github.com/davit-operator/davit/sim/internal/kinds"
 	"github.com/davit-operator/davit/sim/internal/model"
 	"github.com/davit-operator/davit/sim/internal/scenario"
 )
@@ -20,9 +22,7 @@ func (w *world) perform(step *scenario.Step) {
 	case scenario.Operator:
 		w.command(a)
 	case scenario.Fault:
-		f := &fault{Fault: a, until: w.now.Add(a.For), line: step.Pos.Line}
-		w.faults, w.allFaults = append(w.faults, f), append(w.allFaults, f)
-		w.recordAction("", func() string { return describeFault(a) })
+		w.addFault(a, step.Pos.Line)
 	case scenario.Watch:
 		w.disturbWatch(a)
 	case scenario.Pods:
@@ -42,21 +42,38 @@ func (w *world) settle(step *scenario.Step, s scenario.Settle) {
 }
 
 func (w *world) command(o scenario.Operator) {
-	switch o.Do {
-	case scenario.Crash:
-		w.crash("")
-	case scenario.Stop:
-		w.stop()
-	case scenario.Reconfigure:
+	replica, ok := w.resolve(o.Replica)
+	if !ok {
+		return
+	}
+	meant := slices.DeleteFunc(w.processes(), func(p *process) bool { return replica != 0 && p.replica != int(replica) })
+	switch {
+	case o.Do == scenario.Crash:
+		for _, p := range meant {
+			w.crash(p, "")
+		}
+		return
+	case replica == 0:
+		w.stopAll()
+	case len(meant) > 0:
+		w.stop(meant[0])
+	}
+	if o.Do == scenario.Reconfigure {
 		w.flags = o.Flags
-		fallthrough
-	case scenario.Start:
-		w.stop()
-		w.start()
+	}
+	switch {
+	case o.Do == scenario.Stop:
+	case replica == 0:
+		w.startAll()
+	default:
+		w.start(int(replica) - 1)
 	}
 }
 
 func (w *world) disturbWatch(a scenario.Watch) {
+	if a.Resource == kinds.Lease {
+		w.stir()
+	}
 	if a.Lag != nil {
 		w.lags[a.Resource] = *a.Lag
 		w.recordAction(a.Resource.Plural, func() string { return fmt.Sprintf("the operator's watch lags by %s from now on", *a.Lag) })
@@ -85,8 +102,11 @@ func (w *world) setPods(a scenario.Pods) {
 	w.flush(model.Controller)
 }
 
-func describeFlags(flags scenario.Flags) string {
+func describeFlags(tool string, flags scenario.Flags) string {
 	var b strings.Builder
+	if tool != "" {
+		b.WriteString(" as " + tool)
+	}
 	for i, flag := range flags {
 		if i == 0 {
 			b.WriteString(" with")

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/davit-operator/davit/adapters/operator"
@@ -19,6 +20,7 @@ const bookmarkEvery = time.Minute
 // reads exactly those from the real watch, and then delivers them at a time of its own choosing.
 type stream struct {
 	operator.Stream
+	process *process
 	request port.Watch
 	kind    *kinds.Kind
 	version uint64    // read up to here
@@ -29,14 +31,20 @@ type stream struct {
 	closed      bool
 }
 
-func (w *world) open(p *process, request port.Watch) port.Reply {
+func (w *world) open(p *process, request port.Watch) (*stream, port.Reply) {
 	opened, reply := p.driver.Open(w.ctx, request)
-	if opened != nil {
-		from, _ := strconv.ParseUint(request.From, 10, 64)
-		p.streams = append(p.streams, &stream{Stream: opened, request: request, kind: keyOf(request.Target).Kind, version: from, bookmarked: w.now})
+	if opened == nil {
+		return nil, reply
+	}
+	from, _ := strconv.ParseUint(request.From, 10, 64)
+	s := &stream{Stream: opened, process: p, request: request, kind: w.keyOf(request.Target).Kind, version: from, bookmarked: w.now}
+	if isLease(request) {
+		p.election = append(p.election, s)
+	} else {
+		p.streams = append(p.streams, s)
 		p.watches = max(p.watches, len(p.streams))
 	}
-	return reply
+	return s, reply
 }
 
 // replay queues what happened between the version that a new stream starts from and now.
@@ -52,16 +60,28 @@ func (w *world) replay(s *stream) {
 }
 
 func (w *world) broadcast(change cluster.Change) {
-	if w.process != nil {
-		for _, s := range w.process.streams {
+	for _, p := range w.replicas {
+		if p == nil {
+			continue
+		}
+		streams := p.streams
+		if change.Key.Kind == kinds.Lease {
+			streams = p.election
+		}
+		for _, s := range streams {
 			w.forward(s, change)
 		}
+	}
+	if change.Key.Kind == kinds.CRD && change.After == nil {
+		plural, group, _ := strings.Cut(change.Key.Name, ".")
+		w.expire(w.backend.State().Kind(group, plural)) // The server ends the watches of a kind that goes.
 	}
 }
 
 func (w *world) forward(s *stream, change cluster.Change) {
-	scope := s.request.Target.Namespace
-	if change.Key.Kind != s.kind || scope != "" && scope != change.Key.Namespace || change.Version <= s.version {
+	scope := s.request.Target
+	if change.Key.Kind != s.kind || change.Version <= s.version ||
+		scope.Namespace != "" && scope.Namespace != change.Key.Namespace || scope.Name != "" && scope.Name != change.Key.Name {
 		return
 	}
 	observed, err := w.read(s, change)
@@ -76,15 +96,14 @@ func (w *world) forward(s *stream, change cluster.Change) {
 	if due := w.now.Add(w.lags[s.kind]); due.After(s.lastDue) {
 		s.lastDue = due
 	}
-	if s.lastDue.After(w.now) {
+	if s.lastDue.After(w.now) && s.kind != kinds.Lease {
 		w.beginTroubleAt(w.Moment(), false)
 	}
 	s.undelivered++
-	p := w.process
 	w.WakeAt(s.lastDue, func() {
 		if !s.closed {
 			s.undelivered--
-			w.deliver(p, observed)
+			w.deliver(s.process, observed)
 		}
 	})
 }
@@ -109,7 +128,7 @@ func (w *world) sendBookmarks(until time.Time) {
 	if w.process == nil {
 		return
 	}
-	for _, s := range w.process.streams {
+	for _, s := range slices.Clone(w.process.streams) {
 		if until.Sub(s.bookmarked) >= bookmarkEvery && s.undelivered == 0 && s.version < w.version {
 			s.bookmarked = until
 			w.deliver(w.process, port.Observed{ID: s.request.ID, Change: port.Bookmark, Object: port.Object{Version: strconv.FormatUint(w.version, 10)}})
@@ -119,34 +138,31 @@ func (w *world) sendBookmarks(until time.Time) {
 
 // expire ends the watches of a kind as a compaction does. Events that lag behind are never delivered.
 func (w *world) expire(kind *kinds.Kind) {
-	p := w.process
-	if p == nil {
-		return
-	}
-	for _, s := range slices.Clone(p.streams) {
-		if s.kind != kind {
-			continue
+	for _, p := range w.processes() {
+		for _, s := range slices.Concat(p.streams, p.election) {
+			if s.kind != kind || s.closed {
+				continue
+			}
+			if s.undelivered > 0 {
+				w.reach("events lost with an expired watch")
+			}
+			if kind != kinds.Lease {
+				w.beginTrouble(true)
+			}
+			p.dropStreams(func(other *stream) bool { return other == s })
+			w.deliver(p, port.Closed{ID: s.request.ID, Failure: &port.Failure{Class: port.Expired, Message: "too old resource version"}})
 		}
-		if s.undelivered > 0 {
-			w.reach("events lost with an expired watch")
-		}
-		w.beginTrouble(true)
-		s.close()
-		p.streams = slices.DeleteFunc(p.streams, func(other *stream) bool { return other == s })
-		w.deliver(p, port.Closed{ID: s.request.ID, Failure: &port.Failure{Class: port.Expired, Message: "too old resource version"}})
 	}
 }
 
-func (s *stream) close() {
-	s.closed = true
-	s.Close()
+func (p *process) dropStreams(meant func(*stream) bool) {
+	drop := func(s *stream) bool {
+		if s.closed = meant(s); s.closed {
+			s.Close()
+		}
+		return s.closed
+	}
+	p.streams, p.election = slices.DeleteFunc(p.streams, drop), slices.DeleteFunc(p.election, drop)
 }
 
-func (w *world) closeStreams() {
-	if w.process != nil {
-		for _, s := range w.process.streams {
-			s.close()
-		}
-		w.process.streams = nil
-	}
-}
+func (p *process) closeStreams() { p.dropStreams(func(*stream) bool { return true }) }

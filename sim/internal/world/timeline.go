@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/davit-operator/davit/sim/internal/cluster"
@@ -39,14 +40,13 @@ func (w *world) recordAction(object string, text func() string) {
 
 // recordPods passes over the given workloads, unless their pods cannot start.
 func (w *world) recordPods(key kinds.Key, summary string) {
-	if _, blocked := w.model.Blocker(w.model.Workload(key).Latest().Revision); blocked || len(w.run.Lives) > 0 {
+	if _, blocked := w.model.Blocker(w.model.Workload(key).Latest().Revision); blocked || w.starts > 0 {
 		w.record(Entry{Kind: Cluster, Object: key.String(), Text: summary})
 	}
 }
 
 func (w *world) recordChange(c cluster.Change, actor model.Actor) {
 	e := Entry{Object: c.Key.String()}
-	event, isEvent := c.After.(*corev1.Event)
 	switch {
 	case c.Background:
 		return
@@ -59,17 +59,48 @@ func (w *world) recordChange(c cluster.Change, actor model.Actor) {
 			return // The model sums its pods up.
 		}
 		e.Kind, e.Text = Cluster, "garbage-collected"
-	case isEvent:
-		e.Kind, e.Object, e.Text = Emitted, involved(event).String(), event.Type+" Event "+event.Reason
-	case c.Key.Kind.IsWorkload() && c.After != nil && w.model.Workload(c.Key).Latest().Rollout:
-		e.Kind, e.Text = Restart, fmt.Sprintf("RESTART %d: new pod template, revision %d",
-			w.counts.restarts[c.Key], w.model.Workload(c.Key).Latest().Revision.Number)
-	case c.Key.Kind.IsWorkload():
-		e.Kind, e.Text = Write, "record updated; pod template untouched"
+	case c.Key.Kind == kinds.Lease && holderOf(c.Before) == holderOf(c.After):
+		return
 	default:
-		e.Kind, e.Text = Write, w.describeChange(c)
+		e = w.operatorEntry(c)
 	}
 	w.record(e)
+}
+
+func (w *world) operatorEntry(c cluster.Change) Entry {
+	e := Entry{Kind: Write, Replica: w.sending.process.replica, Object: c.Key.String()}
+	restarted, how := w.restartIn(c)
+	switch event, isEvent := c.After.(*corev1.Event); {
+	case isEvent:
+		e.Kind, e.Object, e.Text = Emitted, w.involved(event).String(), event.Type+" Event "+event.Reason
+	case how != "":
+		e.Kind, e.Object, e.Text = Restart, restarted.String(), fmt.Sprintf("RESTART %d: %s", w.counts.restarts[restarted], how)
+	case c.Key.Kind == kinds.Lease:
+		e.Text = "now held by " + cmp.Or(holderOf(c.After), "nobody")
+	case c.Key.Kind == kinds.Pod:
+		e.Text = "evicted"
+	case c.Key.Kind.IsWorkload() && c.Before != nil && c.After != nil && c.After.GetDeletionTimestamp() == nil:
+		e.Text = describeUpkeep(c.Before, w.model.Workload(c.Key).Latest())
+	default:
+		e.Text = w.describeChange(c)
+	}
+	return e
+}
+
+// describeUpkeep words a write of the operator to a workload that is no restart.
+func describeUpkeep(before cluster.Object, v *model.Version) string {
+	switch {
+	case v.Rollout:
+		return fmt.Sprintf("scheduler given back: revision %d", v.Revision.Number)
+	case isPaused(before) && !isPaused(v.Object):
+		return "resumed"
+	}
+	return "record updated; pod template untouched"
+}
+
+func isPaused(object cluster.Object) bool {
+	deployment, ok := object.(*appsv1.Deployment)
+	return ok && deployment.Spec.Paused
 }
 
 // describeChange names what a write changed, and never gives a value.

@@ -41,6 +41,6 @@ func (w *world) witness(change cluster.Change, at model.Moment, by model.Actor) 
 // witnessRequest shows the judge that a process has sent a write, which may land much later or never.
 func (w *world) witnessRequest(p *process, request port.Request) {
 	if target := request.Header().Target; isWrite(request) && target.Resource.Plural != "leases" {
-		w.run.Sent = append(w.run.Sent, judge.Sent{Moment: w.Moment(), Verb: request.Verb(), Key: keyOf(target), Settings: p.settings})
+		w.run.Sent = append(w.run.Sent, judge.Sent{Moment: w.Moment(), Verb: request.Verb(), Key: w.keyOf(target), Settings: p.settings})
 	}
 }

@@ -35,6 +35,8 @@ type Options struct {
 	Snapshot bool
 	// Lenient passes over a write that the cluster refuses, and lists it in [Result.Skipped].
 	Lenient bool
+	// EveryRenewal makes the renewals of the Lease that are otherwise skipped.
+	EveryRenewal bool
 	// MaxEvents replaces the default limit.
 	MaxEvents int
 	// Events, if set, is raised with each event, for a progress line.
@@ -58,8 +60,15 @@ type world struct {
 	writing scenario.Fields // what it has sent last
 	applied map[kinds.Key]scenario.Fields
 
-	flags     scenario.Flags
-	process   *process // nil while the operator is down
+	flags    scenario.Flags
+	settings *judge.Settings // of the latest start
+	starts   int
+	replicas []*process // nil for one that is down
+	lives    []int      // how often each has started
+	process  *process   // that acts; nil while the operator is down or has no leader
+	leaving  []*process // stopped, and perhaps still waiting for answers
+	sending  *call      // the latest to reach the cluster
+	election
 	faults    []*fault // that may still hit
 	allFaults []*fault
 	lags      map[*kinds.Kind]time.Duration
@@ -83,6 +92,7 @@ func Run(ctx context.Context, s *scenario.Scenario, options Options) *Result {
 		random:  rand.New(rand.NewPCG(s.Seed, 0)),
 		applied: map[kinds.Key]scenario.Fields{}, lags: map[*kinds.Kind]time.Duration{},
 		counts: newCounts(), step: s.Pos,
+		replicas: make([]*process, max(s.Replicas, 1)), lives: make([]int, s.Replicas),
 	}
 	w.init(s.Start)
 	if w.backend, w.result.Err = options.Backend(func() time.Time { return w.now }); w.result.Err != nil {
@@ -92,7 +102,9 @@ func Run(ctx context.Context, s *scenario.Scenario, options Options) *Result {
 	w.model = model.New(w.backend, &w.scheduler)
 	w.run.History, w.run.Reach = &w.model.History, w.reach
 	w.play()
-	w.closeStreams()
+	for _, p := range w.processes() {
+		p.closeStreams()
+	}
 	return w.result
 }
 
@@ -124,7 +136,7 @@ func (w *world) setUp() {
 	for _, kind := range w.scenario.Kinds {
 		w.abort(w.backend.Track(kind))
 	}
-	if config, err := w.flags.Config(); err == nil {
+	if config, err := w.scenario.Config(w.flags); err == nil {
 		w.ensureNamespace(config.Namespace)
 	}
 	for _, manifest := range w.scenario.Given {
@@ -141,7 +153,7 @@ func (w *world) setUp() {
 	}
 	w.flush(model.User)
 	if !w.over() {
-		w.start()
+		w.startAll()
 		w.runDue()
 	}
 }
@@ -195,8 +207,11 @@ func (w *world) absorb(actor model.Actor) {
 		w.model.Observe(change, at, by)
 		w.witness(change, at, by)
 		w.count(change, by)
-		if w.options.Timeline && len(w.run.Lives) > 0 {
+		if w.options.Timeline && w.starts > 0 {
 			w.recordChange(change, by)
+		}
+		if change.Key.Kind == kinds.Lease && by != model.Operator {
+			w.stir()
 		}
 		w.broadcast(change)
 	}

@@ -72,7 +72,7 @@ func (w *world) refuse(pos scenario.Pos, key kinds.Key, err error) {
 		return
 	}
 	fix := "mend it, or put `rejected: TEXT` beside the step if that is the point"
-	if len(w.run.Lives) == 0 {
+	if w.starts == 0 {
 		fix = "mend the manifest"
 	} else if apierrors.IsNotFound(err) {
 		fix = "check the name and namespace, or create it first"
