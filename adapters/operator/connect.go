@@ -11,7 +11,6 @@ import (
 	"k8s.io/client-go/kubernetes"
 	coordinationv1 "k8s.io/client-go/kubernetes/typed/coordination/v1"
 	"k8s.io/client-go/rest"
-	"k8s.io/client-go/util/flowcontrol"
 )
 
 var errNoCluster = errors.New("no cluster is given; set Options.Cluster")
@@ -19,8 +18,9 @@ var errNoCluster = errors.New("no cluster is given; set Options.Cluster")
 // connect returns the ports to a real cluster. Its two clients share their connections and their rate limit.
 func connect(cluster *rest.Config) (Ports, error) {
 	cluster = rest.CopyConfig(cluster)
+	cluster.DisableCompression = true // Inflating a list of Secrets takes more CPU time than all else together.
 	if cluster.RateLimiter == nil && cluster.QPS > 0 && cluster.Burst > 0 {
-		cluster.RateLimiter = flowcontrol.NewTokenBucketRateLimiter(cluster.QPS, cluster.Burst)
+		cluster.RateLimiter = newLimiter(cluster.QPS, cluster.Burst, clock.New())
 	}
 	connections, err := rest.HTTPClientFor(cluster)
 	if err != nil {

@@ -128,6 +128,7 @@ func standIn(ctx context.Context, tool *compat.Tool, args []string, stdout, stde
 	if setup.Pprof != "" {
 		chores.Go(func() { serveProfiler(ctx, setup.Pprof, logger) })
 	}
+	tuneForOperating()
 	return operator.Run(ctx, operator.Options{
 		Config: setup.Config, Cluster: cluster, Listen: setup.Listen, PostURL: setup.PostURL, PostProxy: setup.Proxy, Logger: logger,
 	})

@@ -52,6 +52,7 @@ Every flag has an environment variable: --dry-run is DAVIT_DRY_RUN. The flag win
 				return err
 			}
 			f.Cluster, f.Config.Namespace = cluster, cmp.Or(f.Config.Namespace, namespace)
+			tuneForOperating()
 			return operator.Run(cmd.Context(), f.Options)
 		},
 	}

@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/benbjohnson/clock"
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
@@ -25,12 +24,6 @@ const (
 	requestTimeout = 30 * time.Second
 	// leaseTimeout leaves a leader time for another try before it has to step down.
 	leaseTimeout = 3 * time.Second
-
-	// A page is sized from the one before, to hold about pageBytes. It starts small,
-	// since an object may be 1 MB.
-	firstPage = 8
-	maxPage   = 250
-	pageBytes = 2 << 20
 )
 
 // Client is safe for concurrent use.
@@ -100,52 +93,6 @@ func (c *Client) one(ctx context.Context, request port.Request) (runtime.Object,
 		return nil, c.evict(ctx, r)
 	}
 	return nil, fmt.Errorf("a %s request has no single answer", request.Verb())
-}
-
-// list sets no resource version, which makes it a consistent read.
-func (c *Client) list(ctx context.Context, r port.List) (port.Listed, error) {
-	listed := port.Listed{ID: r.ID}
-	objects, err := c.collection(r.Target)
-	if err != nil {
-		return listed, err
-	}
-	options := metav1.ListOptions{Limit: firstPage, LabelSelector: r.Selector, FieldSelector: byName(r.Target)}
-	if r.VersionOnly {
-		options.Limit = 1
-	}
-	for {
-		pageCtx, cancel := c.Clock.WithTimeout(ctx, timeout(r))
-		page, err := objects.list(pageCtx, options)
-		cancel()
-		if err != nil {
-			return listed, err
-		}
-		header, err := meta.ListAccessor(page)
-		if err != nil {
-			return listed, err
-		}
-		listed.Version = header.GetResourceVersion()
-		if r.VersionOnly {
-			return listed, nil
-		}
-		err = meta.EachListItem(page, func(item runtime.Object) error {
-			listed.Objects = append(listed.Objects, project(item, r.Project))
-			return nil
-		})
-		if err != nil || header.GetContinue() == "" {
-			return listed, err
-		}
-		options.Continue, options.Limit = header.GetContinue(), nextPage(page, options.Limit)
-	}
-}
-
-// nextPage at most doubles, so that a run of small objects does not open the door to many large ones.
-func nextPage(page runtime.Object, limit int64) int64 {
-	fitting := int64(maxPage)
-	if sized, ok := page.(interface{ Size() int }); ok {
-		fitting = limit * pageBytes / int64(max(sized.Size(), 1))
-	}
-	return max(1, min(fitting, 2*limit, maxPage))
 }
 
 func project(object runtime.Object, projection port.Projection) port.Object {

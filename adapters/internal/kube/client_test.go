@@ -218,8 +218,8 @@ var _ = Describe("a list", func() {
 			}
 		},
 		Entry("small objects", slices.Repeat([]int{10}, 600), []int{8, 16, 32, 64, 128, 250, 250}),
-		Entry("large objects", slices.Repeat([]int{1_000_000}, 12), []int{8, 2, 2}),
-		Entry("large objects, then small ones", append(slices.Repeat([]int{1 << 20}, 8), make([]int, 7)...), []int{8, 1, 2, 4}),
+		Entry("large objects", slices.Repeat([]int{1_000_000}, 20), []int{8, 8, 8}),
+		Entry("large objects, then small ones", append(slices.Repeat([]int{1 << 20}, 8), make([]int, 30)...), []int{8, 7, 14, 28}),
 	)
 
 	It("takes one object and no second page for a version", func(ctx context.Context) {
