@@ -7,10 +7,9 @@ package judge
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"sort"
-	"strings"
+	"time"
 
 	"github.com/davit-operator/davit/sim/internal/cluster"
 	"github.com/davit-operator/davit/sim/internal/kinds"
@@ -30,6 +29,20 @@ const (
 	OnlyOptedIn   Invariant = "writes-only-opted-in"
 	SettledIsIdle Invariant = "settled-writes-nothing"
 	NoPanic       Invariant = "no-panic"
+
+	WithinLimit     Invariant = "rollouts-within-limit"
+	FailureHolds    Invariant = "failure-holds-the-rest"
+	WithinRate      Invariant = "restarts-within-rate"
+	InWindow        Invariant = "restart-in-window"
+	InOrder         Invariant = "restart-in-order"
+	EvictsGently    Invariant = "evicts-gently"
+	MarksAreRight   Invariant = "marks-are-right"
+	PauseEnds       Invariant = "pause-ends-when-due"
+	OneJobPerChange Invariant = "one-job-for-each-change"
+	NoJobLost       Invariant = "no-job-lost"
+	WarnsOnce       Invariant = "malformed-warns-once"
+	OnlyLeader      Invariant = "only-leader-writes"
+	OnlyInScope     Invariant = "writes-only-in-scope"
 )
 
 // The names that users see on objects.
@@ -38,6 +51,12 @@ const (
 	// RecordAnnotation is on a workload, and TriggerAnnotation on its pod template.
 	RecordAnnotation  = "davit.dev/restart-record"
 	TriggerAnnotation = "davit.dev/restart-trigger"
+	// The others say which configs count, and when and how a workload restarts.
+	OnAnnotation       = "davit.dev/restart-on"
+	IgnoreAnnotation   = "davit.dev/restart-ignore"
+	WindowAnnotation   = "davit.dev/restart-window"
+	AfterAnnotation    = "davit.dev/restart-after"
+	StrategyAnnotation = "davit.dev/restart-strategy"
 	// KeySecret is in the operator's namespace.
 	KeySecret = "davit-digest-key"
 )
@@ -50,12 +69,16 @@ type Run struct {
 	Writes   []Write
 	Sent     []Sent
 	Log      []Change
+	// Refusals are the requests that RBAC or admission turned down.
+	Refusals []Sent
 	// Settled is when the operator had nothing left to do. Renewed is when it was then started anew.
 	Settled, Renewed model.Moment
 	// Stuck says that it never settled, because the cluster itself refuses what it needs.
 	Stuck bool
 	// Reach is told of each rare situation that the checks come across.
 	Reach func(situation string)
+
+	inputs map[inputRule]*input
 }
 
 // Life is one process of the operator.
@@ -70,6 +93,8 @@ type Trouble struct {
 	From, To model.Moment
 	// Blind says that the operator lost its memory, or events that it will never get.
 	Blind bool
+	// Slow says that a request was held up, so that it may have landed in another state than it was sent in.
+	Slow bool
 }
 
 // Write is one that the operator made.
@@ -85,6 +110,10 @@ type Sent struct {
 	Verb     string
 	Key      kinds.Key // its Kind is nil if it is not built in
 	Settings *Settings
+	// Exiting says that the process had been told to stop.
+	Exiting bool
+	// Skipped is the last time up to which renewals of the Lease were taken as made, and so are not in the log.
+	Skipped time.Time
 }
 
 // Change is a write by anyone. Before is nil for a creation, After for a removal.
@@ -105,19 +134,38 @@ type Violation struct {
 
 type judge struct {
 	*Run
-	found []Violation
+	found     []Violation
+	workloads map[*model.Workload]*workload
+	byKey     map[kinds.Key][]*model.Workload
+	sent      map[kinds.Key][]Sent
+	// namespaces holds the changes to each, by name.
+	namespaces map[string][]Change
 }
 
 // Check returns the violations, earliest first.
 func Check(run *Run) []Violation {
 	j := &judge{Run: run}
 	j.checkWrites()
-	for _, w := range run.Workloads {
+	j.checkScope()
+	j.checkLeadership()
+	j.checkWarnings()
+	j.checkConcurrency()
+	j.checkFailures()
+	for _, w := range j.all() {
 		j.checkOptIn(w)
-		if j.judged(w) {
+		j.checkEvictions(w)
+		switch {
+		case w.Key.Kind == kinds.Job:
+			j.checkJob(w)
+		case !w.judged:
+		case w.Key.Kind == kinds.CronJob:
+			j.checkCronJob(w)
+		default:
 			j.checkRestarts(w)
 			j.checkLateness(w)
 			j.checkPods(w)
+			j.checkMarks(w)
+			j.checkPauses(w)
 		}
 	}
 	sort.SliceStable(j.found, func(a, b int) bool { return j.found[a].At.Seq < j.found[b].At.Seq })
@@ -126,105 +174,28 @@ func Check(run *Run) []Violation {
 
 // CheckPods checks for stale pods in the middle of a run, at a moment when the operator is idle and
 // in no trouble. A later rollout would hide them from [Check].
-func CheckPods(run Run, now model.Moment) []Violation {
+func CheckPods(run *Run, now model.Moment) []Violation {
+	defer func(settled model.Moment) { run.Settled = settled }(run.Settled)
 	run.Settled = now
-	j := &judge{Run: &run}
-	for _, w := range run.Workloads {
-		if j.judged(w) {
+	j := &judge{Run: run}
+	for _, m := range run.Workloads {
+		if m.Removed != nil || isBatch(m.Key.Kind) || !j.mayHaveStalePods(m) {
+			continue
+		}
+		if w := j.workload(m); w.judged {
 			j.checkPods(w)
 		}
 	}
 	return j.found
 }
 
-// judged leaves out a workload whose forged status misleads the operator, or that a scope has hidden from it.
-func (j *judge) judged(w *model.Workload) bool {
-	return !w.StatusForged && !slices.ContainsFunc(j.Lives, func(l Life) bool { return !l.Settings.Watches(w.Key.Namespace) })
-}
+func isBatch(kind *kinds.Kind) bool { return kind == kinds.Job || kind == kinds.CronJob }
 
 func (j *judge) report(invariant Invariant, object kinds.Key, at model.Moment, expected, actual string, args ...any) {
 	j.found = append(j.found, Violation{invariant, object, at, expected, fmt.Sprintf(actual, args...)})
 }
 
-// OptedIn reports whether the workload asked for restarts in that version.
-func OptedIn(v *model.Version) bool {
-	return strings.EqualFold(v.Annotations[OptInAnnotation], "true") && !v.Deleting
-}
-
-const forever = math.MaxInt
-
-// troubleAt returns the trouble that seq falls into, or nil.
-func (j *judge) troubleAt(seq int) *Trouble {
-	if in := j.troublesIn(seq, seq); len(in) > 0 {
-		return &in[0]
-	}
-	return nil
-}
-
-func (j *judge) troublesIn(from, to int) []Trouble {
-	first := sort.Search(len(j.Troubles), func(i int) bool { return j.Troubles[i].To.Seq >= from })
-	end := sort.Search(len(j.Troubles), func(i int) bool { return j.Troubles[i].From.Seq > to })
-	return j.Troubles[first:max(first, end)]
-}
-
-func (j *judge) calm(from, to int) bool { return len(j.troublesIn(from, to)) == 0 }
-
-func (j *judge) blind(from, to int) bool {
-	return slices.ContainsFunc(j.troublesIn(from, to), func(t Trouble) bool { return t.Blind })
-}
-
-func (j *judge) settingsAt(seq int) *Settings {
-	i := sort.Search(len(j.Lives), func(i int) bool { return j.Lives[i].Start.Seq > seq })
-	return j.Lives[max(i-1, 0)].Settings
-}
-
-func (j *judge) value(in model.Input, seq int) model.Value {
-	return in.Read(j.ContentAt(in.Config, seq))
-}
-
-// firstUsable is the first value from one seq to another with which a pod can start, if there is one.
-func (j *judge) firstUsable(in model.Input, from, to int) model.Value {
-	value := j.value(in, from)
-	for _, c := range j.Configs[in.Config] {
-		if value.Blocks && from < c.Since.Seq && c.Since.Seq <= to {
-			value = in.Read(c)
-		}
-	}
-	return value
-}
-
-// anyValue reports whether the input had a value that satisfies match at some point from one seq to another.
-func (j *judge) anyValue(in model.Input, from, to int, match func(model.Value) bool) bool {
-	if match(j.value(in, from)) {
-		return true
-	}
-	return slices.ContainsFunc(j.Configs[in.Config], func(c *model.Content) bool {
-		return from < c.Since.Seq && c.Since.Seq <= to && match(in.Read(c))
-	})
-}
-
-// edits lists the writes after one seq, and up to another, that changed what the revision reads.
-func (j *judge) edits(r *model.Revision, after, upTo int) []model.Moment {
-	var moments []model.Moment
-	for _, in := range r.Inputs {
-		last := j.value(in, after)
-		for _, c := range j.Configs[in.Config] {
-			if c.Since.Seq <= after || c.Since.Seq > upTo {
-				continue
-			}
-			if value := in.Read(c); value != last {
-				moments, last = append(moments, c.Since), value
-			}
-		}
-	}
-	return inOrder(moments)
-}
-
 func inOrder(moments []model.Moment) []model.Moment {
 	slices.SortFunc(moments, func(a, b model.Moment) int { return a.Seq - b.Seq })
 	return slices.CompactFunc(moments, func(a, b model.Moment) bool { return a.Seq == b.Seq })
-}
-
-func (j *judge) blocked(r *model.Revision, seq int) bool {
-	return slices.ContainsFunc(r.Inputs, func(in model.Input) bool { return j.value(in, seq).Blocks })
 }

@@ -7,50 +7,70 @@ import (
 	"github.com/davit-operator/davit/sim/internal/model"
 )
 
-// checkLateness follows each stretch in which the template stands and nothing goes wrong.
-func (j *judge) checkLateness(w *model.Workload) {
+// checkLateness follows each stretch in which the template and what counts stand, and nothing goes wrong.
+func (j *judge) checkLateness(w *workload) {
 	for i := range w.Versions {
 		v := &w.Versions[i]
-		if !OptedIn(v) || !v.Rollout && !optsIn(w, i) || !j.calm(v.Seq, v.Seq) {
+		if !v.optedIn() || !v.Rollout && !v.restart && !optsIn(w, i) || !j.calm(v.Seq, v.Seq) {
 			continue
 		}
-		end := j.Settled
-		if w.Removed != nil {
-			end = *w.Removed
+		last := i
+		var asks []model.Moment
+		for ; last+1 < len(w.Versions); last++ {
+			next := &w.Versions[last+1]
+			if next.renews() || !next.optedIn() || !slices.Equal(next.inputs, v.inputs) {
+				break
+			}
+			if next.asked != w.Versions[last].asked {
+				asks = append(asks, next.Moment)
+			}
 		}
-		if k := slices.IndexFunc(w.Versions[i+1:], func(next model.Version) bool { return next.Rollout || !OptedIn(&next) }); k >= 0 {
-			end = w.Versions[i+1+k].Moment
-		}
+		end := j.until(w, last)
 		if troubles := j.troublesIn(v.Seq, end.Seq); len(troubles) > 0 {
 			end = troubles[0].From
 		}
-		j.checkStretch(w, v, end)
+		j.checkStretch(w, v, slices.DeleteFunc(asks, func(m model.Moment) bool { return m.Seq > end.Seq }), end)
 	}
 }
 
-func (j *judge) checkStretch(w *model.Workload, base *model.Version, end model.Moment) {
+// checkStretch lets the wait begin anew at each of asks, the changes to when and how the workload wants to restart.
+func (j *judge) checkStretch(w *workload, base *version, asks []model.Moment, end model.Moment) {
 	s := j.settingsAt(end.Seq)
-	edits := append(j.edits(base.Revision, base.Seq, end.Seq), end)
+	changes := append(inOrder(slices.Concat(edits(base.inputs, base.Seq, end.Seq), j.blockings(base.Revision, base.Seq, end.Seq), asks)), end)
 	var staleSince *time.Time
-	for k, edit := range edits[:len(edits)-1] {
-		stale := slices.ContainsFunc(base.Revision.Inputs, func(in model.Input) bool {
-			then := j.value(in, base.Seq)
-			return !then.Blocks && !then.SameData(j.value(in, edit.Seq))
-		})
-		if !stale || j.blocked(base.Revision, edit.Seq) && !s.OnDelete {
+	for k, edit := range changes[:len(changes)-1] {
+		stale := slices.ContainsFunc(base.inputs, func(in *input) bool { return in.staleSince(base.Seq, edit.Seq) })
+		if !stale || j.blocked(base.Revision, edit.Seq) && (!s.OnDelete || base.tools != davit || base.evict) {
 			staleSince = nil
 			continue
 		}
-		if staleSince == nil {
+		if staleSince == nil || slices.Contains(asks, edit) || j.holdable(w.at(edit.Seq), s) && !j.inBurst(base, edit, s) {
 			staleSince = &edit.Time
 		}
 		due, why := edit.Time.Add(s.Grace), "quiet for the grace period of "+s.Grace.String()
 		if limit := staleSince.Add(s.MaxDelay); limit.Before(due) {
-			due, why = limit, "changing for the maximum delay of "+s.MaxDelay.String()
+			due, why = latest(limit, edit.Time), "changing for the maximum delay of "+s.MaxDelay.String()
 		}
-		if next := edits[k+1]; next.Time.After(due) {
-			j.report(NotLate, w.Key, next, "a restart once its configs had been "+why, "there was none for another %s", next.Time.Sub(due))
+		next := changes[k+1]
+		if free, ok := j.firstFree(w, due, next.Time, s); ok {
+			if free.After(due.Add(s.checkPeriod())) {
+				why += ", and nothing held it any more"
+			}
+			j.report(NotLate, w.Key, next, "a restart once its configs had been "+why, "there was none for another %s", next.Time.Sub(free))
 			return
 		}
 	}
+}
+
+// inBurst reports whether a change that certainly counts came less than the grace period before the edit.
+func (j *judge) inBurst(base *version, edit model.Moment, s *Settings) bool {
+	before := sureEdits(base.inputs, base.Seq, edit.Seq-1)
+	return len(before) > 0 && edit.Time.Sub(before[len(before)-1].Time) < s.Grace
+}
+
+func (s *Settings) checkPeriod() time.Duration {
+	if s.Peers.Xing == nil {
+		return 0
+	}
+	return s.Peers.Xing.CheckPeriod
 }

@@ -6,44 +6,72 @@ import (
 	"github.com/davit-operator/davit/sim/internal/model"
 )
 
+// mayHaveStalePods is a quick test that spares most calls of checkPods.
+func (j *judge) mayHaveStalePods(m *model.Workload) bool {
+	for _, rule := range j.track(m.Key, m.Latest(), j.Lives[0].Settings).rules {
+		in := j.input(rule)
+		if slices.ContainsFunc(m.Pods, func(p *model.Pod) bool { return p.Started != nil && in.staleSince(p.Started.Seq, forever) }) {
+			return true
+		}
+	}
+	return false
+}
+
 // checkPods looks at the pods of the present template once all is settled. Those of earlier
 // templates are left to the workload's controller: no restart would remove them sooner.
-func (j *judge) checkPods(w *model.Workload) {
-	latest := w.Latest()
-	if j.Stuck || w.Removed != nil || !OptedIn(latest) || j.settingsAt(forever).Passive || j.blocked(latest.Revision, forever) || j.contested(w) {
+func (j *judge) checkPods(w *workload) {
+	latest := w.latest()
+	if !j.served(w) || latest.restartAt.After(j.Settled.Time) {
 		return
 	}
 	for _, pod := range w.Pods {
 		if pod.Revision != latest.Revision || pod.Started == nil {
 			continue
 		}
-		for _, in := range pod.Revision.Inputs {
-			switch live := j.value(in, forever); {
-			case j.value(in, pod.Started.Seq).SameData(live):
-			case j.adopted(w, pod, in, live):
-				j.Reach("stale pod excused: adopted without a record")
-			case j.unwitnessed(w, pod, in, live):
-				j.Reach("stale pod excused: changed back unseen")
-			default:
-				j.report(NoStalePods, w.Key, j.Settled, "every pod runs on the config content that exists",
-					"pod %s started with other content of %s, and no restart is due", pod.Name, in)
-				return
+		for _, in := range latest.inputs {
+			if !in.staleSince(pod.Started.Seq, forever) {
+				continue
 			}
+			if excuse := j.excuse(w, pod, in); excuse != "" {
+				j.Reach("stale pod excused: " + excuse)
+				continue
+			}
+			j.report(NoStalePods, w.Key, j.Settled, "every pod runs on the config content that exists",
+				"pod %s started with other content of %s, and no restart is due", pod.Name, in)
+			return
 		}
 	}
 }
 
+// served reports whether, in the end, the operator both may and can restart the workload.
+func (j *judge) served(w *workload) bool {
+	latest := w.latest()
+	return !j.Stuck && w.Removed == nil && latest.optedIn() && !j.settingsAt(forever).Passive && !j.blocked(latest.Revision, forever) && !j.contested(w)
+}
+
+func (j *judge) excuse(w *workload, pod *model.Pod, in *input) string {
+	live := in.at(forever)
+	_, since := in.had(pod.Started.Seq, forever)
+	switch {
+	case j.adopted(w, pod, in, live), since != pod.Started.Seq && !j.calm(since, since):
+		return "adopted without a record"
+	case j.unwitnessed(w, pod, in, live):
+		return "changed back unseen"
+	}
+	return j.heldForGood(w)
+}
+
 // adopted reports whether the operator may have met the live content with no record to compare it with.
-func (j *judge) adopted(w *model.Workload, pod *model.Pod, in model.Input, live model.Value) bool {
+func (j *judge) adopted(w *workload, pod *model.Pod, in *input, live value) bool {
 	for i := range w.Versions {
 		v := &w.Versions[i]
 		newInput := gains(w, i, in)
-		older := pod.Started.Seq < v.Seq && (optsIn(w, i) || newInput && j.forgotten(w, i, in))
+		older := pod.Started.Seq < v.Seq && (optsIn(w, i) || newInput && (j.forgotten(w, i, in) || !readsByTemplate(w, i, in)))
 		if (optsIn(w, i) || newInput || changesRecord(w, i)) && j.metFirst(in, v.Seq, live, older) {
 			return true
 		}
 		// No pod of a rollout can start while the input is missing, so the record then holds nothing for it.
-		if v.Rollout && j.mayLookMissing(in, v.Seq) && j.metFirst(in, v.Seq, live, false) {
+		if (v.Rollout || v.restart) && j.mayLookMissing(in, v.Seq) && j.metFirst(in, v.Seq, live, false) {
 			return true
 		}
 	}
@@ -56,19 +84,25 @@ func (j *judge) adopted(w *model.Workload, pod *model.Pod, in model.Input, live 
 }
 
 // gains reports whether version i has an input that the one before did not.
-func gains(w *model.Workload, i int, in model.Input) bool {
-	has := func(k int) bool { return k >= 0 && slices.Contains(w.Versions[k].Revision.Inputs, in) }
+func gains(w *workload, i int, in *input) bool {
+	has := func(k int) bool { return k >= 0 && slices.Contains(w.Versions[k].inputs, in) }
 	return has(i) && !has(i-1)
+}
+
+// readsByTemplate reports whether version i has the input through a new template, which new pods come with,
+// and not through an annotation.
+func readsByTemplate(w *workload, i int, in *input) bool {
+	return w.Versions[i].Rollout && w.Versions[i].tools == davit && slices.Contains(w.Versions[i].Revision.Inputs, in.Input)
 }
 
 // forgotten reports whether an input that comes back in version i is neither in the record
 // nor in the operator's memory.
-func (j *judge) forgotten(w *model.Workload, i int, in model.Input) bool {
+func (j *judge) forgotten(w *workload, i int, in *input) bool {
 	lost := false
 	for k := i - 1; k >= 0; k-- {
 		v := &w.Versions[k]
 		lost = lost || j.blind(v.Seq, w.Versions[k+1].Seq)
-		if OptedIn(v) && slices.Contains(v.Revision.Inputs, in) && j.calm(v.Seq, v.Seq) && !j.value(in, v.Seq).Blocks {
+		if v.optedIn() && slices.Contains(v.inputs, in) && j.calm(v.Seq, v.Seq) && !in.void(in.at(v.Seq)) {
 			return lost && j.keyLostBy(w.Versions[i].Seq)
 		}
 		// A read after a failed write overtakes a lagging watch, and skips the templates in between.
@@ -80,39 +114,35 @@ func (j *judge) forgotten(w *model.Workload, i int, in model.Input) bool {
 	return lost
 }
 
-func (j *judge) mayLookMissing(in model.Input, seq int) bool {
-	from := seq
-	if t := j.troubleAt(seq); t != nil {
-		from = t.From.Seq - 1
-	}
-	return j.anyValue(in, from, seq, func(v model.Value) bool { return v.Blocks })
+func (j *judge) mayLookMissing(in *input, seq int) bool {
+	return in.anyValue(j.knownSince(seq), seq, in.void)
 }
 
 // metFirst reports whether the live content may be the first that the operator saw of an input
 // from seq on. A pod that is older than seq may have had any content before.
-func (j *judge) metFirst(in model.Input, seq int, live model.Value, older bool) bool {
+func (j *judge) metFirst(in *input, seq int, live value, older bool) bool {
 	seen, unseen := max(seq, j.Lives[0].Start.Seq), older
 	for {
 		// Without comparable versions, a late event of a workload is no better than none.
 		t := j.troubleAt(seen)
 		if t != nil && (t.Blind || !j.settingsAt(t.To.Seq).CompareVersions) {
-			if j.anyValue(in, seen, t.To.Seq, live.SameData) {
+			if in.anyValue(seen, t.To.Seq, live.sameData) {
 				return true
 			}
 			seen, unseen = t.To.Seq, true
 		}
-		next := slices.IndexFunc(j.Configs[in.Config], func(c *model.Content) bool { return c.Since.Seq > seen })
-		if !j.value(in, seen).Blocks || next < 0 {
-			return unseen && j.value(in, seen).SameData(live)
+		later := in.between(seen, forever)
+		if !in.void(in.at(seen)) || len(later) == 0 {
+			return unseen && in.at(seen).sameData(live)
 		}
-		seen = j.Configs[in.Config][next].Since.Seq
+		seen = later[0].Seq
 	}
 }
 
 // unwitnessed reports whether the config has gone back to a content that the record may hold,
 // while the operator could not know that a pod had started in between.
-func (j *judge) unwitnessed(w *model.Workload, pod *model.Pod, in model.Input, live model.Value) bool {
-	if !j.anyValue(in, 0, pod.Started.Seq, live.SameData) {
+func (j *judge) unwitnessed(w *workload, pod *model.Pod, in *input, live value) bool {
+	if !in.anyValue(0, pod.Started.Seq, live.sameData) {
 		return false
 	}
 	if pod.Silent {
@@ -123,11 +153,11 @@ func (j *judge) unwitnessed(w *model.Workload, pod *model.Pod, in model.Input, l
 	if pod.Ready != nil {
 		last = pod.Ready.Seq
 	}
-	if edits := j.edits(pod.Revision, last, forever); len(edits) > 0 {
-		last = edits[len(edits)-1].Seq
+	if later := edits(w.latest().inputs, last, forever); len(later) > 0 {
+		last = later[len(later)-1].Seq
 	}
 	for i := range w.Versions {
-		if w.Versions[i].Rollout || changesRecord(w, i) || optsIn(w, i) {
+		if w.Versions[i].renews() || changesRecord(w, i) || optsIn(w, i) {
 			last = max(last, w.Versions[i].Seq)
 		}
 	}

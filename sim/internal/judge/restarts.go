@@ -2,20 +2,17 @@ package judge
 
 import (
 	"slices"
-	"sort"
 
 	"github.com/davit-operator/davit/sim/internal/model"
 )
 
-func isRestart(v *model.Version) bool { return v.Actor == model.Operator && v.Rollout }
-
-func changesTrigger(w *model.Workload, i int) bool {
-	trigger := func(v *model.Version) string { return v.Revision.Template.Annotations[TriggerAnnotation] }
+func changesTrigger(w *workload, i int) bool {
+	trigger := func(v *version) string { return v.Revision.Template.Annotations[TriggerAnnotation] }
 	return trigger(&w.Versions[i]) != trigger(&w.Versions[i-1])
 }
 
 // changesRecord reports whether someone else wrote the record, as an undo of a Deployment does.
-func changesRecord(w *model.Workload, i int) bool {
+func changesRecord(w *workload, i int) bool {
 	before := ""
 	if i > 0 {
 		before = w.Versions[i-1].Annotations[RecordAnnotation]
@@ -24,18 +21,18 @@ func changesRecord(w *model.Workload, i int) bool {
 }
 
 // optsIn reports whether the workload begins to be tracked with that version.
-func optsIn(w *model.Workload, i int) bool {
-	return OptedIn(&w.Versions[i]) && (i == 0 || !OptedIn(&w.Versions[i-1]))
+func optsIn(w *workload, i int) bool {
+	return w.Versions[i].optedIn() && (i == 0 || !w.Versions[i-1].optedIn())
 }
 
 // goesBack reports whether someone else brought back an earlier template, trigger or record,
 // which may bring back pods that an earlier restart was to replace.
-func goesBack(w *model.Workload, i int) bool {
+func goesBack(w *workload, i int) bool {
 	v := &w.Versions[i]
 	return v.Actor != model.Operator && (v.Return || changesRecord(w, i) || i > 0 && changesTrigger(w, i))
 }
 
-func (j *judge) checkRestarts(w *model.Workload) {
+func (j *judge) checkRestarts(w *workload) {
 	// A workload that appears in a trouble may be from any time since its watch last showed anything.
 	window := w.Versions[0].Seq
 	if !j.calm(window, window) {
@@ -46,10 +43,11 @@ func (j *judge) checkRestarts(w *model.Workload) {
 	var unnoticed *Trouble // that the previous restart fell into
 	for i := range w.Versions {
 		v := &w.Versions[i]
-		if !isRestart(v) {
+		if !v.restart {
 			continue
 		}
-		causes := j.causes(w, i, window)
+		j.checkPolicy(w, i)
+		causes := j.causes(w, i, window, v.Seq)
 		if free := slices.IndexFunc(causes, func(c model.Moment) bool { return !used[c.Seq] }); free < 0 {
 			j.report(OwnCause, w.Key, v.Moment, "a change of its own for each restart",
 				"it was restarted with no change to what it reads since the restart before")
@@ -70,39 +68,44 @@ func (j *judge) checkRestarts(w *model.Workload) {
 	}
 }
 
-// causes lists what could call for the restart in version i, after the given seq.
-func (j *judge) causes(w *model.Workload, i, after int) []model.Moment {
-	causes := j.edits(w.Versions[i].Revision, after, w.Versions[i].Seq)
-	for k := range i {
+// causes lists what, after one seq and up to another, could call for a restart that follows the first n versions.
+func (j *judge) causes(w *workload, n, after, upTo int) []model.Moment {
+	causes := edits(w.Versions[n-1].inputs, after, upTo)
+	for k := range n {
 		if w.Versions[k].Seq >= after && goesBack(w, k) {
 			causes = append(causes, w.Versions[k].Moment)
 		}
 	}
-	return inOrder(causes)
+	return inOrder(append(causes, j.takeOvers(w, n, after, upTo)...))
 }
 
-func (j *judge) checkEarliness(w *model.Workload, i int, firstCause model.Moment) {
+func (j *judge) checkEarliness(w *workload, i int, firstCause model.Moment) {
 	const expected = "no restart before the grace period is over, unless the maximum delay is"
 	v := &w.Versions[i]
-	s := j.Writes[sort.Search(len(j.Writes), func(k int) bool { return j.Writes[k].Seq >= v.Seq })].Settings
-	edits, others := j.stimuli(w, i)
-	if len(edits) > 0 && edits[0].Seq < firstCause.Seq {
-		firstCause = edits[0] // to something that it read then, and no longer does
+	sent := j.origin(w.Key, v.Moment)
+	s := sent.Settings
+	changes, sure, others := j.stimuli(w, i)
+	if sent.Exiting && s.Peers.Xing != nil && s.Peers.StandIn && (len(changes) > 1 || !j.calm(firstCause.Seq, firstCause.Seq)) {
+		j.Reach("restart at a clean exit")
+		return
+	}
+	if len(changes) > 0 && changes[0].Seq < firstCause.Seq {
+		firstCause = changes[0] // to something that it read then, and no longer does
 	}
 	if waited := v.Time.Sub(firstCause.Time); waited < s.Grace {
 		j.report(NotEarly, w.Key, v.Moment, expected, "it was restarted %s after the first change, with a grace period of %s", waited, s.Grace)
 		return
 	}
-	if len(edits) == 0 {
+	if len(sure) == 0 {
 		return
 	}
-	quiet := v.Time.Sub(edits[len(edits)-1].Time)
+	quiet := v.Time.Sub(sure[len(sure)-1].Time)
 	if quiet < s.Grace && j.calm(firstCause.Seq, v.Seq) {
 		j.Reach("restart at the maximum delay")
 	}
-	began := edits[len(edits)-1]
-	for _, m := range slices.Backward(inOrder(append(others, edits...))) {
-		if m.Seq < began.Seq && began.Time.Sub(m.Time) <= s.Grace {
+	began := sure[len(sure)-1]
+	for _, m := range slices.Backward(inOrder(append(others, changes...))) {
+		if m.Seq < began.Seq && began.Time.Sub(m.Time) <= s.Grace+s.checkPeriod() {
 			began = m
 		}
 	}
@@ -117,8 +120,8 @@ func (j *judge) checkEarliness(w *model.Workload, i int, firstCause model.Moment
 }
 
 // stimuli lists what can begin or extend a wait between the previous restart and version i:
-// edits to what the workload read at the time, and anything else that moved it or its pods.
-func (j *judge) stimuli(w *model.Workload, i int) (edits, others []model.Moment) {
+// changes to what the workload read at the time, those of them that certainly count, and anything else that moved it or its pods.
+func (j *judge) stimuli(w *workload, i int) (changes, sure, others []model.Moment) {
 	for k := i - 1; k >= 0; k-- {
 		v := &w.Versions[k]
 		// On a lagging watch, the operator goes by a template for as long as the trouble lasts.
@@ -126,17 +129,18 @@ func (j *judge) stimuli(w *model.Workload, i int) (edits, others []model.Moment)
 		if t := j.troubleAt(until); t != nil {
 			until = min(t.To.Seq, w.Versions[i].Seq)
 		}
-		edits = append(edits, j.edits(v.Revision, v.Seq, until)...)
+		changes, sure = append(changes, edits(v.inputs, v.Seq, until)...), append(sure, sureEdits(v.inputs, v.Seq, until)...)
+		others = append(others, j.blockings(v.Revision, v.Seq, until)...)
 		others = append(others, v.Moment)
-		if isRestart(v) || optsIn(w, k) {
+		if v.restart || optsIn(w, k) {
 			break
 		}
 	}
-	return inOrder(edits), append(others, w.StatusWrites...)
+	return inOrder(changes), inOrder(sure), append(others, w.StatusWrites...)
 }
 
 // checkNeed looks for a pod that may have started with other content than the restart gives it.
-func (j *judge) checkNeed(w *model.Workload, i int) {
+func (j *judge) checkNeed(w *workload, i int) {
 	v := &w.Versions[i]
 	first := j.baseline(w, i)
 	base := w.Versions[first].Seq
@@ -148,20 +152,20 @@ func (j *judge) checkNeed(w *model.Workload, i int) {
 		j.report(NotNeedless, w.Key, v.Moment, "no restart while a required config or key is missing", "it was restarted")
 		return
 	}
-	if first == 0 && j.wentBack(w, i) {
+	if first == 0 && j.wentBack(w, i) || len(j.takeOvers(w, i, base, v.Seq)) > 0 {
 		return
 	}
-	for _, in := range v.Revision.Inputs {
-		now := j.value(in, v.Seq)
-		differs := func(then model.Value) bool { return !then.Blocks && !then.SameData(now) }
+	for _, in := range w.Versions[i-1].inputs {
+		differs := func(then value) bool { return in.permits(then, v.Seq) }
 		for k := range i {
-			// What is in force when a workload opts in counts as what its pods have.
-			if seq := w.Versions[k].Seq; (seq == base || seq > base && optsIn(w, k)) && differs(j.firstUsable(in, seq, v.Seq)) {
+			// What is in force when a workload opts in, or names a config, counts as what its pods have.
+			seq := w.Versions[k].Seq
+			if (seq == base || seq > base && (optsIn(w, k) || gains(w, k, in))) && (differs(in.at(seq)) || differs(in.firstUsable(seq, v.Seq))) {
 				return
 			}
 		}
-		if slices.ContainsFunc(w.Unrest, func(p model.Period) bool {
-			return p.To >= base && p.From < v.Seq && j.anyValue(in, max(p.From, base), min(p.To, v.Seq), differs)
+		if slices.ContainsFunc(j.stirrings(w), func(p model.Period) bool {
+			return p.To >= base && p.From < v.Seq && in.anyValue(max(p.From, base), min(p.To, v.Seq), differs)
 		}) {
 			j.Reach("restart for a change that was undone while pods started")
 			return
@@ -171,13 +175,24 @@ func (j *judge) checkNeed(w *model.Workload, i int) {
 		"it was restarted, though the change was undone or someone else's rollout had covered it")
 }
 
+// stirrings are the periods in which pods may have started: those of unrest and those of an eviction.
+func (j *judge) stirrings(w *workload) []model.Period {
+	periods := slices.Clip(w.Unrest)
+	for i := range w.Versions {
+		if v := &w.Versions[i]; v.evicting || v.Restarted {
+			periods = append(periods, model.Period{From: v.Seq, To: j.until(w, i).Seq})
+		}
+	}
+	return periods
+}
+
 // baseline is the last version before i from which on every pod that stays was started.
-func (j *judge) baseline(w *model.Workload, i int) int {
+func (j *judge) baseline(w *workload, i int) int {
 	for k := i - 1; k > 0; k-- {
 		v := &w.Versions[k]
-		proven := v.Rollout && v.FromRest && j.settingsAt(v.Seq).CompareVersions && OptedIn(&w.Versions[k-1])
+		proven := v.Rollout && v.FromRest && j.settingsAt(v.Seq).CompareVersions && w.Versions[k-1].optedIn() && (!v.evict || v.rollsAlone())
 		switch {
-		case isRestart(v), proven:
+		case v.restart, proven:
 			return k
 		case goesBack(w, k), optsIn(w, k):
 			return 0
@@ -188,8 +203,8 @@ func (j *judge) baseline(w *model.Workload, i int) int {
 
 // wentBack reports whether doubt about old pods may call for the restart in version i: someone has
 // written a record, or brought back a template of a workload whose configs have changed at some time.
-func (j *judge) wentBack(w *model.Workload, i int) bool {
-	edited := func(v model.Version) bool { return len(j.edits(v.Revision, w.Versions[0].Seq, w.Versions[i].Seq)) > 0 }
+func (j *judge) wentBack(w *workload, i int) bool {
+	edited := func(v version) bool { return len(edits(v.inputs, w.Versions[0].Seq, w.Versions[i].Seq)) > 0 }
 	for k := range i {
 		if goesBack(w, k) && (!w.Versions[k].Return || slices.ContainsFunc(w.Versions[:i], edited)) {
 			return true

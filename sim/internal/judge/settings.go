@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/davit-operator/davit/internal/peer"
+	"github.com/davit-operator/davit/sim/internal/kinds"
 )
 
 // Settings are the flags of one process that bear on the invariants.
@@ -32,4 +33,9 @@ type Settings struct {
 // Watches reports whether the namespace is in scope, whatever its labels.
 func (s *Settings) Watches(namespace string) bool {
 	return (len(s.Namespaces) == 0 || slices.Contains(s.Namespaces, namespace)) && !slices.Contains(s.Ignored, namespace)
+}
+
+func (s *Settings) watchesKind(config *kinds.Kind) bool {
+	r := s.Peers.Reloader
+	return r == nil || config == kinds.ConfigMap && !r.IgnoreConfigMaps || config == kinds.Secret && !r.IgnoreSecrets
 }

@@ -12,17 +12,16 @@ const maxReverts = 3
 
 func (j *judge) checkWrites() {
 	for _, w := range j.Writes {
-		isKey := w.Key == keyOf(w.Settings)
 		switch {
 		case w.Settings.Passive:
 			j.report(OnlyOptedIn, w.Key, w.Moment, "no write in a dry run, or with restarts off", "the operator wrote it")
-		case w.Key.Kind.IsWorkload() && !w.Settings.Watches(w.Key.Namespace):
-			j.report(OnlyOptedIn, w.Key, w.Moment, "no write outside the watched namespaces", "the operator wrote it")
-		case !w.Key.Kind.IsWorkload() && w.Key.Kind != kinds.Event && !isKey:
-			j.report(OnlyOptedIn, w.Key, w.Moment, "writes only to workloads, Events and the digest key", "the operator wrote it")
+		case !w.Key.Kind.IsWorkload() && w.Key.Kind != kinds.Event && w.Key.Kind != kinds.Pod && w.Key != keyOf(w.Settings):
+			j.report(OnlyOptedIn, w.Key, w.Moment, "writes only to workloads, their pods, Events, the Lease and the digest key", "the operator wrote it")
 		case j.Stuck:
-		case w.Seq > j.Renewed.Seq && (j.keyLostBy(forever) || slices.ContainsFunc(j.Workloads, j.contested)):
+		case w.Seq > j.Renewed.Seq && (j.keyLostBy(forever) || slices.ContainsFunc(j.all(), j.contested)):
 			// A new process makes a new key, and tries a contested workload again.
+		case w.Seq > j.Renewed.Seq && j.isWarning(w):
+			// It says anew what is wrong.
 		case w.Seq > j.Renewed.Seq:
 			j.report(SettledIsIdle, w.Key, w.Moment, "no write when a settled operator starts again", "the new process wrote it")
 		case w.Seq > j.Settled.Seq:
@@ -31,9 +30,14 @@ func (j *judge) checkWrites() {
 	}
 }
 
-func (j *judge) checkOptIn(w *model.Workload) {
+func (j *judge) checkOptIn(w *workload) {
 	for i := 1; i < len(w.Versions); i++ {
-		if v := &w.Versions[i]; v.Actor == model.Operator && !OptedIn(&w.Versions[i-1]) {
+		v, before := &w.Versions[i], &w.Versions[i-1]
+		if v.Actor != model.Operator {
+			continue
+		}
+		s := j.origin(w.Key, v.Moment).Settings
+		if !j.OptedIn(w.Key, before.Version, s) && (v.Rollout || !before.paused || v.paused || !hasPausedAt(before, s)) {
 			j.report(OnlyOptedIn, w.Key, v.Moment, "no write to a workload that has not opted in", "the operator wrote it")
 		}
 	}
@@ -50,17 +54,21 @@ func (j *judge) keyLostBy(seq int) bool {
 	touched := func(c *model.Content) bool {
 		return c.Actor != model.Operator && first.Start.Seq < c.Since.Seq && c.Since.Seq <= seq
 	}
-	return slices.ContainsFunc(j.Lives, moved) || slices.ContainsFunc(j.Configs[keyOf(first.Settings)], touched)
+	// A stand-in that may not have the key does without.
+	denied := func(r Sent) bool {
+		return r.Seq <= seq && r.Key.Kind == kinds.Secret && r.Key.Name != "" && r.Settings.Peers.StandIn
+	}
+	return slices.ContainsFunc(j.Lives, moved) || slices.ContainsFunc(j.Refusals, denied) || slices.ContainsFunc(j.Configs[keyOf(first.Settings)], touched)
 }
 
 // contested reports whether the operator may have backed off from restarts, or records, that keep being put back.
-func (j *judge) contested(w *model.Workload) bool {
+func (j *judge) contested(w *workload) bool {
 	since, until := 0, forever
 	for _, v := range slices.Backward(w.Versions) {
 		// An edit in a trouble may be seen only once the template no longer reads it.
-		edits := slices.DeleteFunc(j.edits(v.Revision, v.Seq, until), func(m model.Moment) bool { return !j.calm(m.Seq, m.Seq) })
-		if len(edits) > 0 {
-			since = edits[len(edits)-1].Seq
+		seen := slices.DeleteFunc(sureEdits(v.inputs, v.Seq, until), func(m model.Moment) bool { return !j.calm(m.Seq, m.Seq) })
+		if len(seen) > 0 {
+			since = seen[len(seen)-1].Seq
 			break
 		}
 		until = v.Seq
@@ -72,7 +80,7 @@ func (j *judge) contested(w *model.Workload) bool {
 		}
 		switch v := &w.Versions[i]; {
 		case v.Seq < since:
-		case isRestart(v):
+		case v.restart:
 			restarts++
 		case !v.FromRest && changesTrigger(w, i):
 			reverts++

@@ -32,7 +32,7 @@ func (w *world) issue(p *process, request port.Request) {
 	if c.fault.Error = scenario.Forbidden; !c.denied {
 		c.fault = w.matchFault(p, request)
 	}
-	w.witnessRequest(p, request)
+	w.witnessRequest(c)
 	if c.fault.Error == scenario.LandsAfterCrash {
 		w.WakeAt(w.now, func() {
 			w.late = append(w.late, c)
@@ -131,6 +131,7 @@ func (w *world) send(c *call) port.Reply {
 		reply = c.process.driver.Do(w.ctx, c.request)
 	}
 	w.noteOutcome(c, reply.Failed())
+	w.witnessOutcome(c, reply.Failed())
 	w.abort(w.backend.Sync())
 	return reply
 }

@@ -3,6 +3,7 @@ package world
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	coordinationv1 "k8s.io/api/coordination/v1"
 	"k8s.io/utils/ptr"
@@ -22,6 +23,7 @@ type election struct {
 	renewals   int // since anything last disturbed the election
 	leaseCalls int // on their way
 	steady     bool
+	steadied   time.Time // when that last changed
 }
 
 func isLease(request port.Request) bool {
@@ -74,7 +76,7 @@ func (w *world) stir() {
 }
 
 func (w *world) setSteady(steady bool) {
-	w.steady = steady
+	w.steady, w.steadied = steady, w.now
 	for _, p := range w.processes() {
 		w.deliver(p, port.Steady{Over: !steady})
 	}

@@ -2,19 +2,20 @@ package world
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-
-	"github.com/davit-operator/davit/sim/internal/cluster"
 	"github.com/davit-operator/davit/sim/internal/judge"
 	"github.com/davit-operator/davit/sim/internal/kinds"
 	"github.com/davit-operator/davit/sim/internal/model"
-	"github.com/davit-operator/davit/sim/internal/scenario"
 )
 
-// settleWithin is how long a healed operator gets to become idle, beyond its maximum delay.
-const settleWithin = time.Hour
+const (
+	// settleWithin is how long a healed operator gets to write something or become idle, beyond the waits that it has announced.
+	settleWithin = time.Hour
+	// clusterSettles is how far ahead the healed model plans anything, such as the end of a Job.
+	clusterSettles = 2 * time.Minute
+)
 
 // epilogue heals every fault, lets the operator settle, starts it once more, and checks the invariants.
 func (w *world) epilogue() {
@@ -22,16 +23,20 @@ func (w *world) epilogue() {
 	w.step = w.scenario.Pos
 	w.record(Entry{Kind: Epilogue, Text: "the steps are over; every fault is healed, and the operator may settle"})
 	w.heal()
+	w.runDue()
 	w.quiesce()
 	w.run.Settled = w.next()
 	if w.options.Snapshot && !w.over() {
 		w.snapshot()
 	}
-	w.runUntil(w.now.Add(settleWithin), never)
+	if !w.run.Stuck {
+		w.runUntil(w.now.Add(settleWithin), never)
+	}
 	w.run.Renewed = w.next()
 	if !w.over() && !w.run.Stuck {
 		w.stopAll()
 		w.startAll()
+		w.runDue()
 		w.quiesce()
 	}
 	if w.over() || len(w.run.Lives) == 0 { // No replica ever won the Lease.
@@ -71,48 +76,43 @@ func (w *world) horizon() time.Time {
 			last = e.at
 		}
 	}
+	if w.process != nil {
+		for _, work := range w.process.driver.Pending() {
+			if work.Until.After(last) {
+				last = work.Until
+			}
+		}
+	}
 	return last.Add(settleWithin).Add(w.settings.MaxDelay)
 }
 
+// settled reports whether neither the operator nor the cluster has anything left to do.
+func (w *world) settled() bool {
+	return w.idle() && len(w.unlisted) == 0 && (len(w.queue) == 0 || w.queue[0].at.Sub(w.now) > clusterSettles)
+}
+
+// quiesce waits for as long as the operator gets on. One wait may lead to another, such as the
+// grace period to a window, so it takes a few rounds with no write to give up, or one with a refusal.
 func (w *world) quiesce() {
-	w.refused = false
-	w.runUntil(w.horizon(), w.idle)
+	const patience = 3
+	for fruitless := 0; fruitless < patience && !w.over() && !w.settled(); fruitless++ {
+		before := len(w.run.Writes)
+		w.refused = false
+		w.runUntil(w.horizon(), w.settled)
+		switch {
+		case w.refused && !slices.ContainsFunc(w.run.Writes[before:], func(x judge.Write) bool { return x.Key.Kind == kinds.Pod }):
+			fruitless = patience
+		case slices.ContainsFunc(w.run.Writes[before:], func(x judge.Write) bool { return x.Key.Kind != kinds.Event }):
+			fruitless = -1
+		}
+	}
 	switch {
-	case w.over() || w.idle():
+	case w.over() || w.settled():
 	case w.refused || w.process == nil || w.process.driver.NotReady() != "":
-		// No healing helps against a policy, a size limit or a broken key, and trying again is right.
+		// No healing helps against a policy, a budget, a size limit or a broken key, and trying again is right.
 		w.run.Stuck, w.result.Stuck = true, true
-		w.result.Notes = append(w.result.Notes, "stale pods were not checked at the end, since "+w.pending()[0])
+		w.result.Notes = append(w.result.Notes, "stale pods were not checked at the end, since "+append(w.pending(), "the cluster refuses a list")[0])
 	default:
 		w.fail(&Failure{Pos: w.scenario.Pos, Invariant: judge.SettledIsIdle, Title: "the operator does not settle, though every fault is healed"}, nil)
-	}
-}
-
-// snapshot keeps what must not depend on timing: not pods, Events or the status of workloads,
-// nothing that the server assigns, and none of the operator's own bookkeeping.
-func (w *world) snapshot() {
-	w.result.Settled = map[kinds.Key]scenario.Fields{}
-	state := w.backend.State()
-	for _, key := range state.Keys(nil, "") {
-		if key.Kind == kinds.Pod || key.Kind == kinds.Event || key.Kind == kinds.Lease || key.Kind == kinds.Secret && key.Name == judge.KeySecret {
-			continue
-		}
-		fields, _ := cluster.ToFields(key.Kind, state.Get(key)) // Stored objects always convert.
-		for _, name := range []string{"uid", "resourceVersion", "generation", "creationTimestamp", "deletionTimestamp", "ownerReferences"} {
-			unstructured.RemoveNestedField(fields, "metadata", name)
-		}
-		if key.Kind.IsWorkload() {
-			delete(fields, "status")
-			dropAnnotation(fields, judge.RecordAnnotation, "metadata", "annotations")
-			dropAnnotation(fields, judge.TriggerAnnotation, "spec", "template", "metadata", "annotations")
-		}
-		w.result.Settled[key] = fields
-	}
-}
-
-func dropAnnotation(fields scenario.Fields, name string, path ...string) {
-	unstructured.RemoveNestedField(fields, append(path, name)...)
-	if left, _, _ := unstructured.NestedMap(fields, path...); len(left) == 0 {
-		unstructured.RemoveNestedField(fields, path...)
 	}
 }

@@ -7,7 +7,6 @@ import (
 	"github.com/davit-operator/davit/internal/peer"
 	"github.com/davit-operator/davit/sim/internal/judge"
 	"github.com/davit-operator/davit/sim/internal/kinds"
-	"github.com/davit-operator/davit/sim/internal/model"
 	"github.com/davit-operator/davit/sim/internal/scenario"
 )
 
@@ -63,15 +62,15 @@ func (w *world) whyUntouched(key kinds.Key) string {
 		return "it does not exist at this point"
 	case settings.Peers != (peer.Settings{}):
 		return "" // The reasons are too many; the expectation "explain" gives the operator's.
-	case !judge.OptedIn(workload.Latest()) && workload.Latest().Revision.Template.Annotations[judge.OptInAnnotation] != "":
+	case !w.run.OptedIn(key, workload.Latest(), settings) && workload.Latest().Revision.Template.Annotations[judge.OptInAnnotation] != "":
 		return "the annotation " + judge.OptInAnnotation + " is on its pod template; move it to the workload's own metadata"
-	case !judge.OptedIn(workload.Latest()):
+	case !w.run.OptedIn(key, workload.Latest(), settings):
 		return "it has not opted in; give it the annotation " + judge.OptInAnnotation + `: "true"`
 	case settings.Passive:
 		return "the operator runs with dry-run, or with restarts off"
 	case !settings.Watches(key.Namespace):
 		return "its namespace is not among those that the operator watches"
-	case !slices.ContainsFunc(workload.Latest().Revision.Inputs, func(in model.Input) bool { return !in.Hidden }):
+	case !w.run.Tracks(key, workload.Latest(), settings):
 		return "no container of it reads a ConfigMap or Secret; a volume counts only if it is mounted"
 	}
 	return ""

@@ -9,6 +9,7 @@ import (
 	"github.com/davit-operator/davit/sim/internal/cluster"
 	"github.com/davit-operator/davit/sim/internal/judge"
 	"github.com/davit-operator/davit/sim/internal/model"
+	"github.com/davit-operator/davit/sim/internal/scenario"
 )
 
 // settingsOf is what the judge, which may not import the core, needs to know of a process's flags.
@@ -35,12 +36,39 @@ func settingsOf(config core.Config) *judge.Settings {
 func (w *world) witness(change cluster.Change, at model.Moment, by model.Actor) {
 	if !change.Background {
 		w.run.Log = append(w.run.Log, judge.Change{Moment: at, Actor: by, Key: change.Key, Before: change.Before, After: change.After})
+		w.missUnwatched(change.Key)
 	}
 }
 
 // witnessRequest shows the judge that a process has sent a write, which may land much later or never.
-func (w *world) witnessRequest(p *process, request port.Request) {
-	if target := request.Header().Target; isWrite(request) && target.Resource.Plural != "leases" {
-		w.run.Sent = append(w.run.Sent, judge.Sent{Moment: w.Moment(), Verb: request.Verb(), Key: w.keyOf(target), Settings: p.settings})
+func (w *world) witnessRequest(c *call) {
+	if isLease(c.request) {
+		return
 	}
+	if c.fault.Delay > 0 || c.fault.Error == scenario.LandsAfterCrash {
+		w.beginSlowTrouble()
+	}
+	if isWrite(c.request) {
+		w.run.Sent = append(w.run.Sent, w.sentOf(c))
+	}
+}
+
+// witnessOutcome shows the judge what a process has learnt that it may not do.
+func (w *world) witnessOutcome(c *call, f *port.Failure) {
+	s := w.sentOf(c)
+	if f != nil && f.Class == port.Refused {
+		w.run.Refusals = append(w.run.Refusals, s)
+	}
+	if peers := s.Settings.Peers; peers.StandIn && peers.Reloader != nil && s.Key.Kind != nil && s.Key.Kind.IsWorkload() {
+		w.followPolling(c.request, s.Key, f)
+	}
+}
+
+func (w *world) sentOf(c *call) judge.Sent {
+	p := c.process
+	s := judge.Sent{Moment: w.Moment(), Verb: c.request.Verb(), Key: w.keyOf(c.request.Header().Target), Settings: p.settings, Exiting: p.stopping}
+	if s.Skipped = w.steadied; w.steady {
+		s.Skipped = w.now
+	}
+	return s
 }

@@ -1,0 +1,146 @@
+package judge
+
+import (
+	"slices"
+	"strings"
+
+	batchv1 "k8s.io/api/batch/v1"
+
+	"github.com/davit-operator/davit/sim/internal/kinds"
+	"github.com/davit-operator/davit/sim/internal/model"
+)
+
+// copyAnnotation is on the copy that stands in for a Job while that is replaced.
+const copyAnnotation = "davit.dev/replaces"
+
+func isCopy(m *model.Workload) bool {
+	return m.Key.Kind == kinds.Job && m.Versions[0].Actor == model.Operator && m.Versions[0].Annotations[copyAnnotation] != ""
+}
+
+func (j *judge) checkCronJob(w *workload) {
+	const expected = "one Job for each change, and none while the CronJob is suspended"
+	used := map[int]bool{}
+	var made []model.Moment
+	window := w.Versions[0].Seq
+	if !j.calm(window, window) {
+		window = 0
+	}
+	for _, job := range j.Workloads {
+		first := &job.Versions[0]
+		if job.Owner != w.Workload || first.Actor != model.Operator {
+			continue
+		}
+		j.Reach("Job made for a CronJob")
+		made = append(made, first.Moment)
+		sent := j.origin(job.Key, first.Moment)
+		known := w.Versions[max(w.indexAt(j.knownSince(sent.Seq)), 0) : w.indexAt(sent.Seq)+1]
+		var causes []model.Moment
+		for k := range known {
+			causes = append(causes, j.causes(w, w.indexAt(known[k].Seq)+1, window, sent.Seq)...)
+		}
+		causes = inOrder(causes)
+		free := slices.IndexFunc(causes, func(c model.Moment) bool { return !used[c.Seq] })
+		switch {
+		case !slices.ContainsFunc(known, func(v version) bool { return !v.suspended && v.optedIn() }):
+			j.report(OneJobPerChange, w.Key, first.Moment, expected, "it got a Job, though it was suspended or had not opted in")
+		case free < 0:
+			j.report(OneJobPerChange, w.Key, first.Moment, expected, "it got a Job with no change since the one before")
+		case j.calm(sent.Seq, sent.Seq) && w.at(sent.Seq).concurrency == batchv1.ForbidConcurrent && j.runsAt(w, sent.Seq):
+			j.report(OneJobPerChange, w.Key, first.Moment, "no Job beside a running one under the policy Forbid", "it got one")
+		default:
+			used[causes[free].Seq] = true
+		}
+		window = j.knownSince(sent.Seq)
+	}
+	j.checkLastChange(w, made)
+}
+
+// checkLastChange demands a Job for what has changed since the last one, or since anyone else last wrote the CronJob.
+func (j *judge) checkLastChange(w *workload, made []model.Moment) {
+	base := w.Versions[0].Seq
+	for _, v := range w.Versions {
+		if v.Actor != model.Operator {
+			base = v.Seq
+		}
+	}
+	if len(made) > 0 {
+		base = max(base, made[len(made)-1].Seq)
+	}
+	v := w.latest()
+	// Without the right to patch it, its record does not outlive the process.
+	forgetful := slices.ContainsFunc(j.Refusals, func(r Sent) bool { return r.Key.Kind == kinds.CronJob }) || j.keyLostBy(forever)
+	if !j.served(w) || v.suspended || !j.calm(base, base) || forgetful && !j.calm(base, forever) || j.heldForGood(w) != "" ||
+		v.concurrency == batchv1.ForbidConcurrent && j.runsAt(w, j.Settled.Seq) {
+		return
+	}
+	for _, in := range v.inputs {
+		if _, since := in.had(base, forever); in.staleSince(base, forever) && j.calm(since, since) {
+			j.report(OneJobPerChange, w.Key, j.Settled, "one Job for each change", "it got none for the last change of %s", in.Config)
+			return
+		}
+	}
+}
+
+// runsAt reports whether one of the CronJob's Jobs is unfinished at seq.
+func (j *judge) runsAt(w *workload, seq int) bool {
+	return slices.ContainsFunc(j.Workloads, func(job *model.Workload) bool {
+		return job.Owner == w.Workload && job.Versions[0].Seq <= seq && (job.Finished == nil || job.Finished.Seq > seq) && (job.Removed == nil || job.Removed.Seq > seq)
+	})
+}
+
+func (j *judge) checkJob(w *workload) {
+	first := &w.Versions[0]
+	switch {
+	case isCopy(w.Workload):
+		if !first.suspended {
+			j.report(NoJobLost, w.Key, first.Moment, "a copy of a Job is suspended", "it is not")
+		}
+		if w.Removed == nil && w.judged && !j.Stuck && !j.settingsAt(forever).Passive {
+			j.report(NoJobLost, w.Key, j.Settled, "no copy of a Job is left", "it is still there")
+		}
+		return
+	case first.Actor == model.Operator && w.Owner == nil && j.named(w.Key)[0] == w.Workload:
+		j.report(NoJobLost, w.Key, first.Moment, "no new Job but for a CronJob, or in place of one", "the operator made it")
+	}
+	if w.Removed == nil || w.RemovedBy != model.Operator {
+		return
+	}
+	sent := j.origin(w.Key, *w.Removed)
+	if w.Owner != nil && w.Owner.Key.Kind == kinds.CronJob {
+		if owner := j.workload(w.Owner); j.calm(sent.Seq, sent.Seq) && owner.at(sent.Seq).concurrency != batchv1.ReplaceConcurrent {
+			j.report(NoJobLost, w.Key, *w.Removed, "no deletion of a CronJob's Job but under the policy Replace", "the operator deleted it")
+		}
+		return
+	}
+	j.checkReplacement(w, sent)
+}
+
+func (j *judge) checkReplacement(w *workload, sent Sent) {
+	j.Reach("Job replaced")
+	var copied *model.Workload
+	for _, m := range j.Workloads {
+		if isCopy(m) && m.Key.Namespace == w.Key.Namespace && m.Versions[0].Seq <= sent.Seq && m.Versions[0].Seq > w.Versions[0].Seq &&
+			strings.HasPrefix(w.Key.Name, m.Key.Name[:max(strings.LastIndex(m.Key.Name, "-davit-"), 0)]) {
+			copied = m
+		}
+	}
+	if copied == nil {
+		j.report(NoJobLost, w.Key, *w.Removed, "a copy of a Job before it is deleted", "there was none")
+		return
+	}
+	decided := copied.Versions[0].Seq
+	v := w.at(decided)
+	since := w.Versions[0].Seq
+	if !j.calm(since, since) {
+		since = 0
+	}
+	switch successors := j.named(w.Key); {
+	case !w.judged:
+	case j.calm(decided, decided) && (!v.optedIn() || v.suspended || w.Finished != nil && w.Finished.Seq < decided):
+		j.report(NoJobLost, w.Key, *w.Removed, "a Job that has finished, is suspended or has not opted in is left alone", "the operator deleted it")
+	case j.calm(decided, decided) && len(j.causes(w, w.indexAt(decided)+1, since, decided)) == 0:
+		j.report(OneJobPerChange, w.Key, *w.Removed, "a change of its own for each replacement of a Job", "there was none since it was made")
+	case successors[len(successors)-1] == w.Workload && !j.Stuck && !j.settingsAt(forever).Passive && (copied.Removed == nil || copied.RemovedBy == model.Operator):
+		j.report(NoJobLost, w.Key, j.Settled, "a Job that the operator deletes is made again", "it is gone")
+	}
+}

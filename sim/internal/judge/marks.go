@@ -1,0 +1,194 @@
+package judge
+
+import (
+	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/davit-operator/davit/sim/internal/kinds"
+	"github.com/davit-operator/davit/sim/internal/model"
+)
+
+// marker is the value of Reloader's annotation.
+type marker struct {
+	Type, Name, Namespace, Hash string
+	ContainerRefs               []string
+}
+
+func markerOf(template *corev1.PodTemplateSpec) (m marker) {
+	if text := template.Annotations[ReloaderMarker]; text != "" {
+		_ = json.Unmarshal([]byte(text), &m) // One that does not parse names nothing.
+	}
+	return m
+}
+
+func (m *marker) names(config kinds.Key) bool {
+	return m.Type == strings.ToUpper(config.Kind.Name) && m.Name == config.Name
+}
+
+// variables gives the value that each container has for a variable.
+func variables(template *corev1.PodTemplateSpec, name string) map[string]string {
+	values := map[string]string{}
+	for _, c := range template.Spec.Containers {
+		for _, e := range c.Env {
+			if e.Name == name {
+				values[c.Name] = e.Value
+			}
+		}
+	}
+	return values
+}
+
+func xingRecordOf(v *version) (record map[string]string) {
+	if text := v.Annotations[XingRecord]; text != "" && json.Unmarshal([]byte(text), &record) != nil {
+		return nil
+	}
+	return record
+}
+
+// marksOf counts the other tool's marks for an input that fit its content at seq, and those that do not.
+func (j *judge) marksOf(v *version, in *input, seq int) (fit, stale int) {
+	count := func(fits bool) {
+		if fits {
+			fit++
+		} else {
+			stale++
+		}
+	}
+	switch {
+	case in.at(seq).absent:
+	case in.tool == xing:
+		if sum, has := xingRecordOf(v)[XingName(in.Config)]; has {
+			count(checksumFits(sum, in.Config.Kind, j.ContentAt(in.Config, seq)))
+		}
+	case in.tool == reloader:
+		for _, hash := range variables(v.Revision.Template, ReloaderVariable(in.Config)) {
+			count(hash == j.hashAt(in, seq))
+		}
+		if m := markerOf(v.Revision.Template); m.names(in.Config) {
+			count(m.Hash == j.hashAt(in, seq))
+		}
+	}
+	return fit, stale
+}
+
+// takeOvers lists when, from one seq to another, the operator may have met one of the first n versions
+// with no record of its own, and with a mark that did not fit some content of its config.
+func (j *judge) takeOvers(w *workload, n, from, upTo int) []model.Moment {
+	var moments []model.Moment
+	for k := range n {
+		v := &w.Versions[k]
+		if v.tools&(xing|reloader) == 0 {
+			continue
+		}
+		var met []model.Moment
+		if optsIn(w, k) || changesRecord(w, k) || k > 0 && v.Actor != model.Operator && v.Annotations[RecordAnnotation] == "" {
+			met = append(met, v.Moment)
+		}
+		for _, l := range j.Lives[1:] {
+			if v.Seq < l.Start.Seq && l.Start.Seq < min(upTo, j.until(w, k).Seq) && j.keyLostBy(upTo) {
+				met = append(met, l.Start)
+			}
+		}
+		for _, m := range met {
+			if m.Seq >= from && slices.ContainsFunc(v.inputs, func(in *input) bool { return j.everStaleMark(v, in, j.knownSince(m.Seq), upTo) }) {
+				moments = append(moments, m)
+			}
+		}
+	}
+	return moments
+}
+
+func (j *judge) everStaleMark(v *version, in *input, from, to int) bool {
+	stale := func(seq int) bool { _, n := j.marksOf(v, in, seq); return n > 0 }
+	return stale(from) || slices.ContainsFunc(in.between(from, to), func(p point) bool { return stale(p.Seq) })
+}
+
+func (j *judge) checkMarks(w *workload) {
+	for i := range w.Versions {
+		if v := &w.Versions[i]; v.restart && j.calm(v.Seq, v.Seq) {
+			j.checkXingRecord(w, v, v.Moment)
+			if v.Rollout && v.tools&reloader != 0 {
+				j.checkMarkers(w, i)
+			}
+		}
+	}
+	if !j.served(w) || w.latest().tools&(xing|reloader) == 0 {
+		return
+	}
+	if j.heldForGood(w) == "" {
+		j.checkXingRecord(w, w.latest(), j.Settled)
+		j.checkTakenOver(w)
+	}
+}
+
+// checkTakenOver demands a restart of a workload that the first process found with a stale mark, if nothing else has happened to it.
+func (j *judge) checkTakenOver(w *workload) {
+	first, start := &w.Versions[0], j.Lives[0].Start.Seq
+	if first.Seq > start || first.Annotations[RecordAnnotation] != "" || j.keyLostBy(forever) {
+		return
+	}
+	for _, in := range first.inputs {
+		if fit, stale := j.marksOf(first, in, start); fit > 0 || stale == 0 || in.at(start).ignored || len(in.between(start, forever)) > 0 {
+			continue
+		}
+		j.Reach("take-over with a stale mark")
+		if !slices.ContainsFunc(w.Versions[1:], func(v version) bool { return v.restart || v.Actor != model.Operator }) && (!first.evict || len(w.Pods) > 0) {
+			j.report(NoStalePods, w.Key, j.Settled, "one restart for a change that the other tool missed", "its mark for %s is stale, and there was none", in.Config)
+		}
+	}
+}
+
+func (j *judge) checkXingRecord(w *workload, v *version, at model.Moment) {
+	const expected = "xing's record has the checksum of each config that it counts, and no other"
+	if v.tools&xing == 0 {
+		return
+	}
+	record := xingRecordOf(v)
+	for _, in := range v.inputs {
+		if fit, _ := j.marksOf(v, in, at.Seq); in.tool == xing && fit == 0 && !in.at(at.Seq).absent {
+			j.report(MarksAreRight, w.Key, at, expected, "that of %s is missing or wrong", in.Config)
+			return
+		}
+	}
+	for _, in := range xingReferences(w.Key.Namespace, &v.Revision.Template.Spec) {
+		delete(record, XingName(in.Config))
+	}
+	if len(record) > 0 {
+		j.report(MarksAreRight, w.Key, at, expected, "it has one for %s", slices.Min(slices.Collect(maps.Keys(record))))
+	}
+}
+
+// checkMarkers demands that each marker which the restart in version i writes is right, and that it writes those that are due.
+func (j *judge) checkMarkers(w *workload, i int) {
+	const expected = "Reloader's marker, with the hash of the config that changed, for the container that reads it"
+	v, before := &w.Versions[i], w.Versions[i-1].Revision.Template
+	template, base := v.Revision.Template, w.Versions[w.lastRenewal(i)].Seq
+	m, rewritten := markerOf(template), template.Annotations[ReloaderMarker] != before.Annotations[ReloaderMarker]
+	annotates := j.reloaderSettings().Annotate || !j.Lives[0].Settings.Peers.StandIn && before.Annotations[ReloaderMarker] != ""
+	named := false
+	for _, in := range v.inputs {
+		if in.tool != reloader {
+			continue
+		}
+		hash, name, container := j.hashAt(in, v.Seq), ReloaderVariable(in.Config), targetOf(in.Config, &template.Spec)
+		due := j.calm(base, v.Seq) && in.staleSince(base, v.Seq)
+		values := variables(template, name)
+		shared := slices.ContainsFunc(v.inputs, func(other *input) bool { return other.Config != in.Config && ReloaderVariable(other.Config) == name })
+		written := !maps.Equal(values, variables(before, name))
+		if !shared && (written || due && !annotates) && values[container] != hash || written && annotates {
+			j.report(MarksAreRight, w.Key, v.Moment, expected, "the variable %s of container %s is not as it should be", name, container)
+		}
+		if due && annotates && m.Hash == "" {
+			j.report(MarksAreRight, w.Key, v.Moment, expected, "it has no annotation for %s", in.Config)
+		}
+		named = named || m.names(in.Config) && m.Namespace == w.Key.Namespace && slices.Equal(m.ContainerRefs, []string{container}) &&
+			(m.Hash == hash || hash == "" && m.Hash == deletedHash)
+	}
+	if rewritten && (!named || !annotates) {
+		j.report(MarksAreRight, w.Key, v.Moment, expected, "the annotation %s is not as it should be", ReloaderMarker)
+	}
+}
