@@ -14,29 +14,35 @@ import (
 
 	. "github.com/onsi/ginkgo/v2"
 	appsv1 "k8s.io/api/apps/v1"
+	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/client-go/kubernetes/scheme"
 	"k8s.io/client-go/rest"
+	"k8s.io/utils/ptr"
 )
 
 // cluster is a stub of an API server, with Deployments that all read the ConfigMap app.
 // Only edits of that ConfigMap reach a watch, so a spec knows every input that the loop gets.
 type cluster struct {
-	server                    *httptest.Server
-	records, restarts, events gate
-	unauthorized              atomic.Bool
-	watches, lists            atomic.Int32
-	edits                     chan *corev1.ConfigMap
+	server                            *httptest.Server
+	records, restarts, events, leases gate
+	watching                          atomic.Int32 // watches that are open, but for the Lease's
+	unauthorized                      atomic.Bool
+	watches, lists                    atomic.Int32
+	edits                             chan *corev1.ConfigMap
 
 	mu        sync.Mutex
 	version   int
 	workloads []*appsv1.Deployment
+	lease     *coordinationv1.Lease
 }
 
 // gate counts the requests of one sort, and can hold back their answers.
 type gate struct {
-	arrived atomic.Int32
-	held    atomic.Pointer[chan struct{}]
+	arrived, abandoned atomic.Int32
+	held               atomic.Pointer[chan struct{}]
 }
 
 func (g *gate) hold()      { g.held.Store(new(make(chan struct{}))) }
@@ -49,6 +55,7 @@ func (g *gate) pass(r *http.Request) {
 		select {
 		case <-*held:
 		case <-r.Context().Done():
+			g.abandoned.Add(1)
 		}
 	}
 }
@@ -85,6 +92,32 @@ func (c *cluster) edit() {
 	c.edits <- appAt(c.version)
 }
 
+func (c *cluster) bookmark() {
+	c.edits <- &corev1.ConfigMap{TypeMeta: appAt(1).TypeMeta, ObjectMeta: metav1.ObjectMeta{ResourceVersion: "1"}}
+}
+
+func (c *cluster) holder() string {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return ptr.Deref(c.lease.Spec.HolderIdentity, "")
+}
+
+func (c *cluster) serveLease(w http.ResponseWriter, body []byte) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if len(body) > 0 {
+		c.version++
+		c.lease = &coordinationv1.Lease{}
+		_ = runtime.DecodeInto(scheme.Codecs.UniversalDeserializer(), body, c.lease)
+		c.lease.ResourceVersion = strconv.Itoa(c.version)
+	}
+	if c.lease == nil {
+		w.WriteHeader(http.StatusNotFound)
+		return
+	}
+	_ = json.NewEncoder(w).Encode(c.lease)
+}
+
 func (c *cluster) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Content-Type", "application/json")
 	body, _ := io.ReadAll(r.Body)
@@ -94,6 +127,9 @@ func (c *cluster) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case r.URL.Query().Has("watch"):
 		c.watches.Add(1)
 		c.watch(w, r, last)
+	case strings.Contains(r.URL.Path, "/leases"):
+		c.leases.pass(r)
+		c.serveLease(w, body)
 	case r.Method == http.MethodPatch && strings.Contains(string(body), `"spec":`):
 		c.restarts.pass(r)
 		c.patch(w, last, body)
@@ -119,6 +155,10 @@ func (c *cluster) list(w io.Writer, plural string) {
 }
 
 func (c *cluster) watch(w http.ResponseWriter, r *http.Request, plural string) {
+	if plural != "leases" {
+		c.watching.Add(1)
+		defer c.watching.Add(-1)
+	}
 	edits := c.edits
 	if plural != "configmaps" {
 		edits = nil
@@ -127,7 +167,11 @@ func (c *cluster) watch(w http.ResponseWriter, r *http.Request, plural string) {
 		_ = http.NewResponseController(w).Flush()
 		select {
 		case edited := <-edits:
-			_ = json.NewEncoder(w).Encode(map[string]any{"type": "MODIFIED", "object": edited})
+			change := "MODIFIED"
+			if edited.Name == "" {
+				change = "BOOKMARK"
+			}
+			_ = json.NewEncoder(w).Encode(map[string]any{"type": change, "object": edited})
 		case <-r.Context().Done():
 			return
 		}

@@ -111,6 +111,20 @@ var _ = Describe("the loop", func() {
 		Expect(c.lists.Load()).To(Equal(lists))
 	})
 
+	It("renews much sooner a watch whose bookmarks have stopped, and no other", func() {
+		c := newCluster(1)
+		r := startLoop(c, "--dry-run")
+		watches := c.watches.Load()
+		c.bookmark()
+		c.edit() // Once the loop has seen this, it has seen the bookmark.
+		Eventually(r.clock.timer.Load).Should(BeEquivalentTo(5 * time.Second))
+		r.clock.Add(silenceAfterBookmark * 3 / 2)
+		Eventually(c.watches.Load).Should(Equal(watches + 1))
+		r.beginStop()
+		Eventually(r.done).Should(BeClosed())
+		Expect(c.watches.Load()).To(Equal(watches + 1))
+	})
+
 	It("does not let a backlog of Events hold up a restart, and bounds those in flight", func() {
 		c := newCluster(20)
 		c.events.hold()

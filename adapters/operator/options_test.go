@@ -1,6 +1,7 @@
 package operator
 
 import (
+	"strings"
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -8,6 +9,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/davit-operator/davit/core"
+	"github.com/davit-operator/davit/core/port"
+	"github.com/davit-operator/davit/internal/peer"
 )
 
 func configFrom(args ...string) core.Config {
@@ -35,13 +38,46 @@ var _ = Describe("the flags", func() {
 		Expect(Validate(config)).To(Succeed())
 	})
 
+	It("for a fleet each set their own field", func() {
+		config := configFrom("--namespace-selector=team=a", "--ignore-namespaces=b,c", "--leader-elect", "--leader-lease=d", "--leader-identity=e",
+			"--restart-max-concurrent=2", "--restart-max-per-hour=1000", "--restart-progress-deadline=3m", "--restart-shared-namespaces=f",
+			"--restart-kind=g.io/v1/H=i.j", "--restart-annotations=Reloader, wave", "--restart-annotations=xing")
+		Expect(config).To(Equal(core.Config{
+			NamespaceSelector: "team=a", IgnoredNamespaces: []string{"b", "c"}, Leader: core.LeaderConfig{Enabled: true, Lease: "d", Identity: "e"},
+			Restart: core.RestartConfig{
+				Enabled: true, GracePeriod: 5 * time.Second, MaxDelay: time.Minute, CompareVersions: true,
+				MaxConcurrent: 2, MaxPerHour: 1000, ProgressDeadline: 3 * time.Minute, SharedNamespaces: []string{"f"},
+				Kinds: []core.WorkloadKind{{Resource: port.Resource{Group: "g.io", Version: "v1", Kind: "H", Plural: "hs"}, Template: []string{"i", "j"}}},
+				Peers: peer.Settings{Reloader: peer.NewReloader(), Xing: &peer.Xing{}, Wave: true},
+			},
+		}))
+		Expect(Validate(config)).To(Succeed())
+	})
+
+	It("refuse a tool that davit does not know", func() {
+		Expect(new(peersFlag).Set("wave,flux")).To(MatchError(ContainSubstring(`no tool "flux"; choose from`)))
+	})
+
 	DescribeTable("that davit cannot run with name the fix",
-		func(arg, message string) { Expect(Validate(configFrom(arg))).To(MatchError(MatchRegexp(message))) },
+		func(arg, message string) {
+			Expect(Validate(configFrom(strings.Split(arg, "|")...))).To(MatchError(MatchRegexp(message)))
+		},
 		Entry(nil, "--restart-grace-period=-1ns", `^restart-grace-period .*0s or more`),
 		Entry(nil, "--restart-max-delay=-1ns", `^restart-max-delay .*0s or more`),
 		Entry(nil, "--namespaces=shop,Billing", `^namespaces: "Billing" .*lower-case`),
 		Entry(nil, "--namespaces=shop, billing", `^namespaces: " billing" .*no spaces`),
 		Entry(nil, "--namespaces=shop,", `^namespaces: "" `),
 		Entry(nil, "--operator-namespace=a.b", `^operator-namespace: "a.b" `),
+		Entry(nil, "--restart-max-concurrent=-1", `^restart-max-concurrent .*0 for no limit`),
+		Entry(nil, "--restart-max-per-hour=1001", `^restart-max-per-hour .*1 to 1000`),
+		Entry(nil, "--restart-max-per-hour=-1", `^restart-max-per-hour .*1 to 1000`),
+		Entry(nil, "--restart-progress-deadline=-1s", `^restart-progress-deadline is negative`),
+		Entry(nil, "--restart-shared-namespaces=*", `^restart-shared-namespaces: "\*" `),
+		Entry(nil, "--restart-kind=apps/v1/Deployment=spec.template", `^restart-kind: Deployment .*leave it out`),
+		Entry(nil, "--restart-kind=a.b/v1/C=d,a.b/v2/C=d", `^restart-kind: C is given twice`),
+		Entry(nil, "--namespace-selector=team:a", `^namespace-selector: .*as for kubectl`),
+		Entry(nil, "--ignore-namespaces=kube-*", `^ignore-namespaces: "kube-\*" `),
+		Entry(nil, "--namespaces=a|--ignore-namespaces=a,b", `nothing to watch`),
+		Entry(nil, "--leader-lease=Lock", `^leader-lease: "Lock" `),
 	)
 })

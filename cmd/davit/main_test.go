@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -20,11 +21,13 @@ func TestDavit(t *testing.T) {
 
 // No spec may find the cluster or the settings of whoever runs it.
 var _ = BeforeEach(func() {
+	settings := regexp.MustCompile(`^(DAVIT_|KUBERNETES_|POD_|RELOADER_|ALERT_|RESTART_|IGNORED_ERRORS|VERBOSE)`)
 	for _, variable := range os.Environ() {
-		if name, _, _ := strings.Cut(variable, "="); strings.HasPrefix(name, "DAVIT_") || strings.HasPrefix(name, "KUBERNETES_") {
+		if name, _, _ := strings.Cut(variable, "="); settings.MatchString(name) {
 			GinkgoT().Setenv(name, "")
 		}
 	}
+	GinkgoT().Setenv("HOME", GinkgoT().TempDir())
 	GinkgoT().Setenv("KUBECONFIG", fileWith("kubeconfig", ""))
 	GinkgoT().Setenv("DAVIT_LISTEN", "127.0.0.1:0")
 })

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"fmt"
 	"net/http"
 	"net/http/httptest"
 
@@ -25,10 +24,7 @@ var _ = Describe("davit run", func() {
 			w.WriteHeader(http.StatusServiceUnavailable)
 		}))
 		defer server.Close()
-		GinkgoT().Setenv("DAVIT_KUBECONFIG", fileWith("kubeconfig", fmt.Sprintf(`
-current-context: mine
-contexts: [{name: mine, context: {cluster: mine, namespace: of-context}}]
-clusters: [{name: mine, cluster: {server: %q}}]`, server.URL)))
+		GinkgoT().Setenv("DAVIT_KUBECONFIG", fileWith("kubeconfig", kubeconfigFor(server.URL)))
 
 		result := davit(ctx, append([]string{"run"}, args...)...)
 		select {

@@ -101,7 +101,10 @@ func (t *Tool) Bind(flags *pflag.FlagSet) (finish func(getenv func(string) strin
 		for _, arg := range flags.Args() {
 			s.warnf("the argument %q is passed over; give a switch its value as in --flag=false", arg)
 		}
-		return s, operator.Validate(s.Config)
+		if err := operator.Validate(s.Config); err != nil {
+			return Setup{}, err
+		}
+		return s, nil
 	}
 }
 

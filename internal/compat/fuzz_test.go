@@ -1,0 +1,53 @@
+package compat
+
+import (
+	"strings"
+	"testing"
+
+	. "github.com/onsi/gomega"
+	"k8s.io/apimachinery/pkg/labels"
+)
+
+// FuzzSelector checks that a selector in Kubernetes' own syntax is left as it is, and so that converting twice changes nothing.
+func FuzzSelector(f *testing.F) {
+	for _, seed := range []string{"", "a:b,c:*", "a=*", "tier in (a,b),!x", "a:b:c", "a!=*", "*"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, list string) {
+		g := NewWithT(t)
+		converted, err := selector("flag", strings.Split(list, ","))
+		if _, nativeErr := labels.Parse(list); nativeErr == nil && !strings.ContainsAny(list, ":*") {
+			g.Expect(converted, err).To(Equal(list))
+		}
+		if err == nil {
+			g.Expect(labels.Parse(converted)).Error().NotTo(HaveOccurred())
+		}
+	})
+}
+
+// FuzzSettings checks that any command line either is refused or gives one tool's settings, and that no warning shows a URL.
+func FuzzSettings(f *testing.F) {
+	for _, seed := range []string{"", "-r 10 -c 1", "IGNORED_ERRORS=a;b -v 2", `--namespace-selector="a:b,c" --namespaces-to-ignore=A`,
+		"POD_NAME=p POD_NAMESPACE=n --enable-ha", "ALERT_ON_RELOAD=true --restart-kind a.b/v1/C=d", "--namespaces a, x"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, line string) {
+		g := NewWithT(t)
+		const token = "0f8fad5b-d9cb-469f"
+		for _, tool := range tools {
+			setup, err := parse(tool, append([]string{"ALERT_WEBHOOK_URL=http://localhost/" + token}, strings.Fields(line)...)...)
+			if err != nil || strings.Contains(line, token) {
+				continue
+			}
+			restart := setup.Config.Restart
+			g.Expect(restart.Peers.Xing != nil).To(Equal(tool == xing))
+			g.Expect(restart.Peers.Reloader != nil).To(Equal(tool == reloader))
+			g.Expect(setup.Warnings).NotTo(ContainElement(ContainSubstring(token)))
+			if tool == xing {
+				g.Expect(restart.MaxDelay).To(Equal(restart.GracePeriod))
+			} else {
+				g.Expect(setup.PostURL != "").To(Equal(restart.Peers.Reloader.Alerts || restart.Peers.Reloader.Webhook))
+			}
+		}
+	})
+}
