@@ -23,6 +23,7 @@ var _ = DescribeTable("after one restart and one other rollout, an expectation t
 	Entry("a range's least", "rollouts: {deploy/web: {min: 2}}", "rollouts: {deploy/web: {min: 3}}", "at least 3", "2"),
 	Entry("a range's most", "rollouts: {deploy/web: {max: 2}}", "rollouts: {deploy/web: {max: 1}}", "at most 1", "2"),
 	Entry("writes", "writes: 3", "writes: 0", "0", "3, to secret/davit-digest-key, deployment/web"),
+	Entry("evictions", "evictions: {deployment/web: 0}", "evictions: {deployment/web: 2}", "2", "0"),
 	Entry("absent", "absent: [configmap/other]", "absent: [configmap/app]", "absent", "it exists"),
 	Entry("an object", "objects: [{object: secret/db}]", "objects: [{object: secret/bd}]", "it exists", "it does not"),
 	Entry("a field",

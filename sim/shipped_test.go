@@ -2,6 +2,7 @@ package sim
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -57,6 +58,7 @@ var _ = Describe("every shipped scenario", func() {
 	})
 
 	It("passes on envtest, with the timeline that it has on memory", onServer, func(ctx context.Context) {
+		shipped = slices.DeleteFunc(shipped, func(s *scenario.Scenario) bool { return s.Backend == scenario.Memory })
 		var failures []string
 		replayed := 0
 		for r := range inOrder(ctx, len(shipped), 2, func(ctx context.Context, i int) *world.Result {

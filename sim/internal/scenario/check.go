@@ -86,6 +86,12 @@ type Shortfall struct {
 	Count    Count
 }
 
+// Evictions counts the pods of a workload that the operator has evicted.
+type Evictions struct {
+	Workload kinds.Key
+	Count    Count
+}
+
 // Leads demands that the replica, and no other, lead. Zero demands that none does.
 type Leads struct{ Replica Replica }
 
@@ -105,6 +111,7 @@ type Explains struct {
 func (Exists) claim()     {}
 func (Unfinished) claim() {}
 func (Shortfall) claim()  {}
+func (Evictions) claim()  {}
 func (Leads) claim()      {}
 func (Alerted) claim()    {}
 func (Explains) claim()   {}

@@ -15,8 +15,6 @@ func (d *decoder) checks(parent tree.Entry) []Check {
 	empty := func(line int) {
 		d.fail(line, "%q checks nothing; add one of: %s", parent.Key, strings.Join(expectKeys.names(), ", "))
 	}
-	d.patterns = true
-	defer func() { d.patterns = false }()
 	groups := items(parent)
 	if len(groups) == 0 {
 		empty(parent.Line)
@@ -68,6 +66,8 @@ func (d *decoder) checksOf(e tree.Entry) []Check {
 		return []Check{{Pos: d.pos(e.Line), Claim: Unfinished{Count: d.count(e)}}}
 	case "unavailable":
 		return d.counts(e, func(key kinds.Key, count Count) Claim { return Shortfall{Workload: key, Count: count} })
+	case "evictions":
+		return d.counts(e, func(key kinds.Key, count Count) Claim { return Evictions{Workload: key, Count: count} })
 	case "leader":
 		return []Check{{Pos: d.pos(e.Line), Claim: Leads{Replica: d.replica(e, "none", 0)}}}
 	case "alerts":

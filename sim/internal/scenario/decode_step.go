@@ -78,7 +78,7 @@ func (d *decoder) action(e tree.Entry) Action {
 	case "delete":
 		return d.deletion(e)
 	case "undo":
-		return Undo{Workload: d.workload(e)}
+		return Undo{Workload: d.single(e, d.workload(e))}
 	case "wait":
 		return Wait{Duration: d.elapsed(e)}
 	case "settle":

@@ -105,7 +105,7 @@ var _ = DescribeTable("a bad step is refused with its line, cause and fix",
 	Entry(nil, "fault: {verb: list, error: lands-after-crash}", "a list writes nothing that could land after a crash; use create, update, patch or delete"),
 	Entry(nil, "watch: {resource: cm, expire: false}", `"watch" does nothing; add "lag: 3s" or "expire: true"`),
 	Entry(nil, "expect: {}", `"expect" checks nothing; add one of: objects, absent, restarts, rollouts, writes, current, events, metrics, jq, `+
-		"counts, unfinished, unavailable, leader, alerts, explain"),
+		"counts, unfinished, unavailable, evictions, leader, alerts, explain"),
 	Entry(nil, "expect: {absent: []}", `"absent" is empty, so it checks nothing; fill it in or remove it`),
 	Entry(nil, "expect: {restarts: {}}", `"restarts" is empty, so it checks nothing; fill it in or remove it`),
 	Entry(nil, "expect: {writes: {}}", `the range of "writes" allows any value, so it checks nothing; set "min" or "max"`),

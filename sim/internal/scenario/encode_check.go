@@ -111,6 +111,8 @@ func fleetClaimNode(claim Claim) (key, name string, value *yaml.Node) {
 		return "unfinished", "", countNode(c.Count)
 	case Shortfall:
 		return "unavailable", keyText(c.Workload), countNode(c.Count)
+	case Evictions:
+		return "evictions", keyText(c.Workload), countNode(c.Count)
 	case Leads:
 		if c.Replica == 0 {
 			return "leader", "", bareNode("none")

@@ -31,6 +31,17 @@ var _ = Describe("Encode", func() {
 		Expect(parsed(string(scenario.Encode(s)))).To(BeComparableTo(s, butForPositions))
 	})
 
+	It("keeps a tool's flags and variables", func() {
+		for _, head := range []string{
+			"compat: xing\noperator: {r: 3, ignored-errors: ['a,b', c]}\nenv: {VERBOSE: 2}\n",
+			"compat: Reloader\noperator: {is-argo-rollouts: true, webhook-url: yes}\n",
+		} {
+			s := parsed(header + head + idle)
+
+			Expect(parsed(string(scenario.Encode(s)))).To(BeComparableTo(s, butForPositions))
+		}
+	})
+
 	It("gives back any scenario", func() {
 		for seed := range 500 {
 			s := scenarios.Example(seed)
@@ -74,6 +85,12 @@ func drawCheck(t *rapid.T) scenario.Check {
 		scenario.Rollouts{Workload: web, Count: draw(t, counts)},
 		scenario.Writes{Count: draw(t, counts)},
 		scenario.Current{Workload: web},
+		scenario.Exists{Objects: kinds.Job.Key("*", "report-*"), Count: draw(t, counts)},
+		scenario.Unfinished{Count: draw(t, counts)},
+		scenario.Shortfall{Workload: web, Count: draw(t, counts)},
+		scenario.Leads{Replica: pick[scenario.Replica](t, 0, 2)},
+		scenario.Alerted{Body: draw(t, texts), ContentType: draw(t, texts), Count: draw(t, counts)},
+		scenario.Explains{Workload: web, Texts: draw(t, rapid.SliceOfN(words, 1, 2))},
 		scenario.Emitted{Object: pick(t, web, kinds.Key{}), Reason: draw(t, texts), Message: draw(t, texts), Count: draw(t, counts)},
 		scenario.Metric{Series: `m{a="b"}`, Name: "m", Labels: map[string]string{"a": "b"}, Min: pick(t, 1e-9, 2), Max: pick(t, 2, 1e30, math.Inf(1))},
 		scenario.Query{Object: draw(t, keys), Text: ".a | [.b]", Equals: pick[any](t, nil, true, 0.25, draw(t, rapid.Int64()), []any{drawData(t), draw(t, texts)})},
@@ -92,10 +109,10 @@ func drawStep(t *rapid.T) scenario.Step {
 		scenario.Undo{Workload: web},
 		scenario.Wait{Duration: draw(t, durations)},
 		scenario.Settle{Limit: draw(t, durations)},
-		scenario.Operator{Do: pick(t, scenario.Crash, scenario.Stop, scenario.Start)},
+		scenario.Operator{Do: pick(t, scenario.Crash, scenario.Stop, scenario.Start), Replica: pick(t, 0, 2, scenario.Leader)},
 		scenario.Operator{Do: scenario.Reconfigure, Flags: draw(t, flagSets)},
 		scenario.Fault{Verb: pick(t, "", "patch"), Object: draw(t, keys), Error: scenario.LandsAfterCrash, Skip: pick(t, 0, 2), Times: pick(t, 1, 3)},
-		scenario.Fault{Resource: pick(t, nil, kinds.Secret), Delay: draw(t, durations), For: draw(t, durations)},
+		scenario.Fault{Replica: pick(t, 0, 1, scenario.Leader), Resource: pick(t, nil, kinds.Secret), Delay: draw(t, durations), For: draw(t, durations)},
 		scenario.Watch{Resource: pick(t, kinds.Builtin()...), Lag: pick(t, nil, new(draw(t, durations))), Expire: true},
 		scenario.Pods{Workload: web, Ready: new(pick(t, true, false)), Startup: pick(t, nil, new(time.Duration(0)))},
 	)}
@@ -107,11 +124,12 @@ func drawStep(t *rapid.T) scenario.Step {
 
 var scenarios = rapid.Custom(func(t *rapid.T) *scenario.Scenario {
 	return &scenario.Scenario{
-		Name:    draw(t, words),
-		Start:   scenario.DefaultStart().Add(pick(t, 0, draw(t, durations))),
-		Seed:    draw(t, rapid.Uint64()),
-		Backend: pick(t, "", scenario.Auto, scenario.Envtest),
-		Flags:   draw(t, flagSets),
+		Name:     draw(t, words),
+		Start:    scenario.DefaultStart().Add(pick(t, 0, draw(t, durations))),
+		Seed:     draw(t, rapid.Uint64()),
+		Backend:  pick(t, "", scenario.Auto, scenario.Envtest),
+		Flags:    draw(t, flagSets),
+		Replicas: 2,
 		Given: []scenario.Manifest{{Key: web, Content: fields{
 			"apiVersion": "apps/v1", "kind": "Deployment", "metadata": fields{"name": "web", "namespace": "default"},
 		}}},

@@ -149,6 +149,7 @@ var expectKeys = &table{
 		{"counts", mapOf(ref("count")), "How many objects each pattern takes in."},
 		{"unfinished", ref("count"), "How many workloads have a rollout that is not finished."},
 		{"unavailable", mapOf(ref("count")), "By how many pods each workload's ready ones fall short of its replicas."},
+		{"evictions", mapOf(ref("count")), "How many pods of each workload the operator has evicted."},
 		{"leader", replicaShape("none"), "The replica that leads."},
 		{"alerts", oneOrMany(alertKeys.shape()), "Each of these posts has arrived."},
 		{"explain", mapOf(oneOrMany(textShape)), "Texts that `davit explain` says about each workload."},

@@ -32,8 +32,14 @@ func (d *decoder) object(e tree.Entry) kinds.Key {
 	key, err := d.catalog.Key(text)
 	if err != nil {
 		d.fail(e.Line, "%v", err)
-	} else if IsPattern(key) && !d.patterns {
-		d.fail(e.Line, `%q has a "*", which only an expectation takes; name one object`, text)
+	}
+	return key
+}
+
+// single refuses a pattern.
+func (d *decoder) single(e tree.Entry, key kinds.Key) kinds.Key {
+	if IsPattern(key) {
+		d.fail(e.Line, `%s has a "*", which %q does not take; name one object`, key, e.Key)
 	}
 	return key
 }

@@ -7,7 +7,7 @@ import (
 	"github.com/davit-operator/davit/sim/internal/kinds"
 )
 
-// IsPattern reports whether a name in an expectation stands for several objects.
+// IsPattern reports whether a name stands for several objects.
 func IsPattern(key kinds.Key) bool { return strings.Contains(key.Namespace+key.Name, "*") }
 
 // Covers reports whether a name, in which "*" stands for any text, takes the object in.

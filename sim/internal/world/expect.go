@@ -86,6 +86,8 @@ func (w *world) test(claim scenario.Claim) []Mismatch {
 		return w.testUnfinished(c)
 	case scenario.Shortfall:
 		return w.forEach(c.Workload, func(k key) []Mismatch { return w.testUnavailable(k, c.Count) })
+	case scenario.Evictions:
+		return w.forEach(c.Workload, func(k key) []Mismatch { return w.testCount("evictions", k, c.Count, w.evictions(k)) })
 	case scenario.Leads:
 		return w.testLeader(c)
 	case scenario.Alerted:

@@ -39,7 +39,7 @@ func (f *fault) mayHitElection() bool {
 
 func (f *fault) matches(p *process, request port.Request, key kinds.Key) bool {
 	return (f.Replica == 0 || int(f.Replica) == p.replica) && (f.Verb == "" || f.Verb == verbOf(request)) &&
-		(f.Resource == nil || f.Resource == key.Kind) && (f.Object.Kind == nil || f.Object == key) &&
+		(f.Resource == nil || f.Resource == key.Kind) && (f.Object.Kind == nil || scenario.Covers(f.Object, key)) &&
 		(f.Error != scenario.LandsAfterCrash || isWrite(request)) && (!isLease(request) || f.mayHitElection())
 }
 

@@ -15,6 +15,18 @@ func (w *world) matching(pattern kinds.Key) []kinds.Key {
 	return slices.DeleteFunc(w.backend.State().Keys(pattern.Kind, ""), func(key kinds.Key) bool { return !scenario.Covers(pattern, key) })
 }
 
+// targets are the objects that a step acts on. A pattern that takes none in is a mistake.
+func (w *world) targets(name kinds.Key) []kinds.Key {
+	if !scenario.IsPattern(name) {
+		return []kinds.Key{name}
+	}
+	keys := w.matching(name)
+	if len(keys) == 0 {
+		w.abort(fmt.Errorf("no object is named like %s at this point; check the name and namespace, or create one first", name))
+	}
+	return keys
+}
+
 // forEach tests a name as it is, and a pattern on each object that it takes in, of which there must be one.
 func (w *world) forEach(name kinds.Key, test func(kinds.Key) []Mismatch) []Mismatch {
 	if !scenario.IsPattern(name) {
@@ -59,6 +71,18 @@ func (w *world) testUnfinished(c scenario.Unfinished) []Mismatch {
 		}
 	}
 	return testNumber("unfinished rollouts", c.Count, found)
+}
+
+func (w *world) evictions(key kinds.Key) int {
+	n := 0
+	for _, workload := range w.model.Workloads {
+		for i := 0; workload.Key == key && i < len(workload.Past); i++ {
+			if workload.Past[i].GoneBy == model.Operator {
+				n++
+			}
+		}
+	}
+	return n
 }
 
 func (w *world) testUnavailable(key kinds.Key, wanted scenario.Count) []Mismatch {

@@ -10,6 +10,7 @@ import (
 	"github.com/davit-operator/davit/adapters/operator"
 	"github.com/davit-operator/davit/core/port"
 	"github.com/davit-operator/davit/sim/internal/judge"
+	"github.com/davit-operator/davit/sim/internal/scenario"
 )
 
 // process is one life of one replica of the operator.
@@ -69,12 +70,15 @@ func (w *world) stopAll() {
 	}
 }
 
+// configure sets the flags of every later start.
+func (w *world) configure(flags scenario.Flags) {
+	config, err := w.scenario.Config(flags)
+	w.abort(err)
+	w.flags, w.config = flags, config
+}
+
 func (w *world) start(index int) {
-	config, err := w.scenario.Config(w.flags)
-	if err != nil {
-		w.abort(err)
-		return
-	}
+	config := w.config
 	w.stir()
 	w.ensureNamespace(config.Namespace)
 	config.Entropy = sha256.Sum256(fmt.Appendf(nil, "%d %d", w.scenario.Seed, w.starts))

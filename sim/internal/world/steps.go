@@ -26,7 +26,9 @@ func (w *world) perform(step *scenario.Step) {
 	case scenario.Watch:
 		w.disturbWatch(a)
 	case scenario.Pods:
-		w.setPods(a)
+		for _, a.Workload = range w.targets(a.Workload) {
+			w.setPods(a)
+		}
 	case scenario.Expect:
 		w.expect(step, a)
 	}
@@ -59,7 +61,7 @@ func (w *world) command(o scenario.Operator) {
 		w.stop(meant[0])
 	}
 	if o.Do == scenario.Reconfigure {
-		w.flags = o.Flags
+		w.configure(o.Flags)
 	}
 	switch {
 	case o.Do == scenario.Stop:

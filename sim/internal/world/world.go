@@ -12,6 +12,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/davit-operator/davit/core"
 	"github.com/davit-operator/davit/sim/internal/cluster"
 	"github.com/davit-operator/davit/sim/internal/judge"
 	"github.com/davit-operator/davit/sim/internal/kinds"
@@ -61,6 +62,7 @@ type world struct {
 	applied map[kinds.Key]scenario.Fields
 
 	flags    scenario.Flags
+	config   core.Config
 	settings *judge.Settings // of the latest start
 	starts   int
 	replicas []*process // nil for one that is down
@@ -87,7 +89,7 @@ func Run(ctx context.Context, s *scenario.Scenario, options Options) *Result {
 		options.MaxEvents = MaxEvents
 	}
 	w := &world{
-		ctx: ctx, scenario: s, options: options, flags: s.Flags,
+		ctx: ctx, scenario: s, options: options,
 		result:  &Result{Scenario: s, Reached: map[string]int{}},
 		random:  rand.New(rand.NewPCG(s.Seed, 0)),
 		applied: map[kinds.Key]scenario.Fields{}, lags: map[*kinds.Kind]time.Duration{},
@@ -136,9 +138,8 @@ func (w *world) setUp() {
 	for _, kind := range w.scenario.Kinds {
 		w.abort(w.backend.Track(kind))
 	}
-	if config, err := w.scenario.Config(w.flags); err == nil {
-		w.ensureNamespace(config.Namespace)
-	}
+	w.configure(w.scenario.Flags)
+	w.ensureNamespace(w.config.Namespace)
 	for _, manifest := range w.scenario.Given {
 		if w.over() {
 			return

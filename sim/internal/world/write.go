@@ -48,10 +48,14 @@ func (w *world) write(step *scenario.Step) {
 			one(manifest.Pos, manifest.Key, func() error { return w.apply(manifest) })
 		}
 	case scenario.Patch:
-		one(step.Pos, a.Object, func() error { return w.patch(a) })
+		for _, key := range w.targets(a.Object) {
+			one(step.Pos, key, func() error { return w.patch(scenario.Patch{Object: key, Fields: a.Fields}) })
+		}
 	case scenario.Delete:
-		for _, key := range a.Objects {
-			one(step.Pos, key, func() error { return w.backend.Delete(key) })
+		for _, name := range a.Objects {
+			for _, key := range w.targets(name) {
+				one(step.Pos, key, func() error { return w.backend.Delete(key) })
+			}
 		}
 	case scenario.Undo:
 		one(step.Pos, a.Workload, func() error { return w.model.Undo(a.Workload) })

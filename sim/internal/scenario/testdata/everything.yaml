@@ -5,6 +5,8 @@ start: 2031-02-03T04:05:06Z
 seed: 18446744073709551615
 backend: memory
 operator: {restart-grace-period: 5s, dry-run: false}
+replicas: 2
+deny: [{resource: secret, verbs: [create]}, {resource: job}]
 given:
   - {apiVersion: v1, kind: Namespace, metadata: {name: shop}}
   - {apiVersion: apps/v1, kind: Deployment, metadata: {name: web}}
@@ -27,9 +29,11 @@ steps:
   - wait: 1d12h
   - settle: 1m30s
   - operator: crash
+  - operator: stop
+    replica: leader
   - operator: {namespaces: 'a,b'}
   - fault: {verb: patch, object: deployment/web, error: conflict, skip: 1, times: 2}
-  - fault: {resource: secret, delay: 500ms, for: 20s}
+  - fault: {replica: 2, resource: secret, delay: 500ms, for: 20s}
   - watch: {resource: configmap, lag: 3s, expire: true}
   - pods: {object: deployment/web, ready: false, startup: 10s}
   - expect:
@@ -42,3 +46,10 @@ steps:
       events: [{object: deployment/web, reason: Restarted, message: app, count: 1}]
       metrics: {'restarts_total{kind="Deployment"}': 1, queue: {max: 0.5}}
       jq: [{object: deployment/web, query: .spec.paused, equals: null}]
+      counts: {job/report-*: 1}
+      unfinished: {max: 5}
+      unavailable: {deployment/*: 0}
+      evictions: {deployment/web: 2}
+      leader: none
+      alerts: [{body: web, contentType: text/plain, count: 2}]
+      explain: {deployment/web: [configmap/app, stale]}
