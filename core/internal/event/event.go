@@ -36,6 +36,7 @@ type Recorder struct {
 type pending struct {
 	about   port.Ref
 	event   *corev1.Event
+	once    bool
 	backoff retry.Backoff
 }
 
@@ -46,11 +47,26 @@ func New(box *outbox.Box) *Recorder {
 
 // Emit turns a note about the object into an Event.
 func (r *Recorder) Emit(now time.Time, object port.Object, note port.Note) {
+	r.EmitFrom(component, now, object, note)
+}
+
+// EmitFrom is Emit under the name of another component.
+func (r *Recorder) EmitFrom(source string, now time.Time, object port.Object, note port.Note) {
+	occasion := fmt.Sprintf("%s %d %s", object.Version, now.UnixNano(), note.Message)
+	r.add(&pending{about: note.Object, event: build(source, now, object, note, occasion)})
+}
+
+// EmitOnce makes one Event for an object, a reason and an occasion, however many processes come across it.
+func (r *Recorder) EmitOnce(now time.Time, object port.Object, note port.Note, occasion string) {
+	r.add(&pending{about: note.Object, once: true, event: build(component, now, object, note, occasion)})
+}
+
+func (r *Recorder) add(p *pending) {
 	if r.Busy() >= maxPending {
-		r.box.Notef(port.Warning, "EventDropped", note.Object, "%d Events are waiting already", maxPending)
+		r.box.Notef(port.Warning, "EventDropped", p.about, "%d Events are waiting already", maxPending)
 		return
 	}
-	r.send(&pending{about: note.Object, event: build(now, object, note)})
+	r.send(p)
 }
 
 // Handle takes an answer and reports whether it was the recorder's.
@@ -62,7 +78,7 @@ func (r *Recorder) Handle(now time.Time, in port.Answered) bool {
 	delete(r.inFlight, in.ID)
 	f := in.Failure
 	switch {
-	case f == nil, f.Class == port.Conflict && p.backoff.Failures() > 0: // An earlier attempt had landed.
+	case f == nil, f.Class == port.Conflict && (p.once || p.backoff.Failures() > 0): // An earlier attempt had landed.
 	case f.Class == port.Refused, f.Class == port.NotFound, p.backoff.Failures()+1 >= maxAttempts:
 		r.box.Notef(port.Warning, "EventDropped", p.about, "its %s Event was not written: %s", p.event.Reason, f.Message)
 	default:
@@ -73,7 +89,7 @@ func (r *Recorder) Handle(now time.Time, in port.Answered) bool {
 
 // Tick repeats the attempts that are due.
 func (r *Recorder) Tick(now time.Time) {
-	for p, ok := r.retries.PopDue(now); ok; p, ok = r.retries.PopDue(now) {
+	for p := range r.retries.Due(now) {
 		r.send(p)
 	}
 }
@@ -93,8 +109,8 @@ func (r *Recorder) send(p *pending) {
 	r.box.Add(port.Create{Call: call, Object: p.event})
 }
 
-func build(now time.Time, object port.Object, note port.Note) *corev1.Event {
-	id := sha256.Sum256(fmt.Appendf(nil, "%s %s %d %s %s", object.UID, object.Version, now.UnixNano(), note.Reason, note.Message))
+func build(source string, now time.Time, object port.Object, note port.Note, occasion string) *corev1.Event {
+	id := sha256.Sum256(fmt.Appendf(nil, "%s %s %s", object.UID, note.Reason, occasion))
 	prefix := strings.TrimRight(object.Name[:min(len(object.Name), maxPrefix)], ".-")
 	kind := corev1.EventTypeNormal
 	if note.Level >= port.Warning {
@@ -109,8 +125,8 @@ func build(now time.Time, object port.Object, note port.Note) *corev1.Event {
 		Type:                kind,
 		Reason:              note.Reason,
 		Message:             strings.ToValidUTF8(note.Message[:min(len(note.Message), maxMessage)], ""),
-		Source:              corev1.EventSource{Component: component},
-		ReportingController: component,
+		Source:              corev1.EventSource{Component: source},
+		ReportingController: source,
 		FirstTimestamp:      metav1.NewTime(now),
 		LastTimestamp:       metav1.NewTime(now),
 		Count:               1,

@@ -13,8 +13,12 @@ import (
 	"github.com/davit-operator/davit/core/port"
 )
 
-// A watch that ends sooner than this with no event counts as a failure, or it would spin.
-const healthyAfter = time.Second
+const (
+	// A watch that ends sooner than this with no event counts as a failure, or it would spin.
+	healthyAfter = time.Second
+	absentPause  = 30 * time.Second
+	pollPause    = 5 * time.Minute
+)
 
 type phase int
 
@@ -29,17 +33,23 @@ const (
 // Feed follows one collection.
 type Feed struct {
 	Source port.Ref
+	// Optional makes it no problem that the cluster does not serve the kind.
+	Optional bool
+	// MayPoll makes it no problem that RBAC denies the watch. The feed then lists from time to time.
+	MayPoll bool
 
-	box     *outbox.Box
-	project port.Projection
-	phase   phase
-	id      port.ID
-	version string // to resume from; empty when a list is needed
-	listed  bool
-	opened  time.Time
-	resume  time.Time
-	backoff retry.Backoff
-	problem string
+	box               *outbox.Box
+	project           port.Projection
+	phase             phase
+	id                port.ID
+	version           string // to resume from; empty when a list is needed
+	listed            bool
+	opened            time.Time
+	resume            time.Time
+	backoff           retry.Backoff
+	problem           string
+	absent            bool
+	polling, hastened bool
 }
 
 // New returns a feed that does nothing until Start.
@@ -53,9 +63,39 @@ func (f *Feed) Start() { f.request() }
 // Relist gives the current watch up and lists again, unless a list is under way.
 func (f *Feed) Relist() {
 	if f.phase != listing {
+		f.Stop()
 		f.version = ""
 		f.request()
 	}
+}
+
+// Stop gives the current request up.
+func (f *Feed) Stop() {
+	if f.phase != idle && f.phase != pausing {
+		f.box.Add(port.Cancel{ID: f.id})
+	}
+	f.phase = idle
+}
+
+// Hasten has a feed that polls list again by the given time.
+func (f *Feed) Hasten(by time.Time) {
+	if f.polling && f.phase == pausing && by.Before(f.resume) {
+		f.resume, f.hastened = by, true
+	}
+}
+
+// ID is that of the current request.
+func (f *Feed) ID() port.ID { return f.id }
+
+// Absent reports whether an optional kind is not served.
+func (f *Feed) Absent() bool { return f.absent }
+
+// Polling reports whether the feed makes do without a watch.
+func (f *Feed) Polling() bool { return f.polling }
+
+// Settled reports whether the feed knows as much as it can, and waits for nothing but a periodic timer.
+func (f *Feed) Settled() bool {
+	return f.phase == watching || f.phase == pausing && f.problem == "" && (f.absent || f.polling && !f.hastened)
 }
 
 // Owns reports whether the reply is to this feed's current request.
@@ -74,15 +114,19 @@ func (f *Feed) Problem() string { return f.problem }
 func (f *Feed) Handle(now time.Time, reply port.Reply) {
 	switch in := reply.(type) {
 	case port.Listed:
+		if in.Failure != nil && f.Optional && in.Failure.Class == port.NotFound {
+			f.notServed(now)
+			return
+		}
 		if in.Failure != nil {
 			f.fail(now, in.Failure)
 			return
 		}
 		// "0" stands for any version, and keeps a server that gives none from being listed without end.
-		f.version, f.listed = cmp.Or(in.Version, "0"), true
+		f.version, f.listed, f.absent = cmp.Or(in.Version, "0"), true, false
 		f.request()
 	case port.Opened:
-		f.phase, f.opened = watching, now
+		f.phase, f.opened, f.polling = watching, now, false
 		if f.problem != "" {
 			f.problem = ""
 			f.box.Notef(port.Info, "WatchRecovered", f.Source, "is being watched again")
@@ -131,6 +175,10 @@ func (f *Feed) closed(now time.Time, failure *port.Failure) {
 		f.backoff.Reset()
 	}
 	switch {
+	case failure != nil && failure.Denied && f.MayPoll:
+		f.poll(now, failure)
+	case failure != nil && failure.Class == port.NotFound && f.Optional:
+		f.notServed(now)
 	case failure != nil:
 		f.fail(now, failure)
 	case lasted:
@@ -139,6 +187,28 @@ func (f *Feed) closed(now time.Time, failure *port.Failure) {
 		f.fail(now, &port.Failure{Class: port.Unknown,
 			Message: "the watch ended as soon as it began; check proxies between davit and the API server"})
 	}
+}
+
+func (f *Feed) notServed(now time.Time) {
+	if !f.absent {
+		f.box.Notef(port.Warning, "KindNotServed", f.Source, "the cluster does not serve them at %s; install their CRD, or check the "+
+			"version and the plural; looking again every %s", f.Source.Resource.APIVersion(), absentPause)
+	}
+	f.absent = true
+	f.rest(now.Add(absentPause))
+}
+
+func (f *Feed) poll(now time.Time, failure *port.Failure) {
+	if !f.polling {
+		f.box.Notef(port.Warning, "WatchDenied", f.Source, "%s; until then they are listed when a config changes, and every %s", failure.Message, pollPause)
+	}
+	f.polling, f.hastened = true, false
+	f.rest(now.Add(pollPause))
+}
+
+func (f *Feed) rest(until time.Time) {
+	f.backoff.Reset()
+	f.phase, f.resume, f.version, f.problem = pausing, until, "", ""
 }
 
 func (f *Feed) fail(now time.Time, failure *port.Failure) {

@@ -7,8 +7,11 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
 
+	"github.com/davit-operator/davit/core/internal/mark"
 	"github.com/davit-operator/davit/core/port"
 )
 
@@ -19,7 +22,13 @@ type sum [16]byte
 type content struct {
 	items    []item // sorted by key
 	all, env sum
+	hash     mark.Hash     // only for Reloader
+	checksum mark.Checksum // only for xing
+	tags
 }
+
+// tags are what a config's own metadata tells Reloader.
+type tags struct{ ignored, matched, unselected bool }
 
 type item struct {
 	key    string
@@ -30,13 +39,44 @@ type item struct {
 // Projected implements [port.View].
 func (*content) Projected() {}
 
-func projectConfig(object runtime.Object) port.View {
+// config projects a ConfigMap or Secret.
+func (p *projector) config(object runtime.Object) port.View {
+	c := contentFrom(object)
+	reloader, xing := p.Peers.Reloader != nil, p.Peers.Xing != nil
+	switch o := object.(type) {
+	case *corev1.ConfigMap:
+		if reloader {
+			c.hash, c.tags = mark.ConfigMapHash(o.Data, o.BinaryData), p.tagsOf(o)
+		}
+		if xing {
+			c.checksum = mark.ConfigMapChecksum(o.Data)
+		}
+	case *corev1.Secret:
+		if reloader {
+			c.hash, c.tags = mark.SecretHash(o.Data), p.tagsOf(o)
+		}
+		if xing {
+			c.checksum = mark.SecretChecksum(o.Data)
+		}
+	}
+	return c
+}
+
+func (p *projector) tagsOf(o metav1.Object) tags {
+	keys, annotations := &p.Peers.Reloader.Keys, o.GetAnnotations()
+	return tags{
+		ignored: annotations[keys.Ignore] == "true", matched: annotations[keys.Match] == "true",
+		unselected: !p.selector.Matches(labels.Set(o.GetLabels())),
+	}
+}
+
+func contentFrom(object runtime.Object) *content {
 	c := &content{}
 	switch o := object.(type) {
 	case *corev1.ConfigMap:
 		c.items = make([]item, 0, len(o.Data)+len(o.BinaryData))
 		for key, value := range o.Data {
-			c.items = append(c.items, item{key: key, sum: sumOf([]byte(value))})
+			c.items = append(c.items, item{key: key, sum: sumOfText(value)})
 		}
 		for key, value := range o.BinaryData {
 			c.items = append(c.items, item{key: key, binary: true, sum: sumOf(value)})
@@ -57,6 +97,12 @@ func sumOf(value []byte) sum {
 	return sum(full[:len(sum{})])
 }
 
+func sumOfText(value string) sum {
+	h := sha256.New()
+	mark.WriteText(h, value)
+	return sum(h.Sum(nil)[:len(sum{})])
+}
+
 // total is unambiguous, since no key holds a zero byte and all sums have one length.
 func (c *content) total(r reference) sum {
 	h := sha256.New()
@@ -71,12 +117,25 @@ func (c *content) equal(other *content) bool {
 	if c == nil || other == nil {
 		return c == other
 	}
-	return c.all == other.all && c.env == other.env
+	return c.all == other.all && c.env == other.env && c.tags == other.tags
+}
+
+// as is the content for a reference. To Reloader, a config that its selector leaves out does not exist.
+func (c *content) as(r reference) *content {
+	if c != nil && r.via != direct && c.unselected {
+		return nil
+	}
+	return c
+}
+
+// mutes reports whether the config has asked that the reference pass over its changes.
+func (c *content) mutes(r reference) bool {
+	return c.as(r) != nil && r.via != direct && (c.ignored || r.via == viaSearch && !c.matched)
 }
 
 // seenBy lists the items that the reference reads.
 func (c *content) seenBy(r reference) []item {
-	if c == nil {
+	if c.as(r) == nil {
 		return nil
 	}
 	items := c.items
@@ -97,7 +156,7 @@ func (c *content) seenBy(r reference) []item {
 // read returns the sum of what the reference reads, and false if that is absent.
 func (c *content) read(r reference) (sum, bool) {
 	switch {
-	case c == nil:
+	case c.as(r) == nil:
 		return sum{}, false
 	case r.key == "" && r.env:
 		return c.env, true
@@ -110,10 +169,10 @@ func (c *content) read(r reference) (sum, bool) {
 	return sum{}, false
 }
 
-// blocks reports whether a pod with this reference cannot start.
-func (c *content) blocks(r reference) bool {
-	if c == nil {
-		return r.need != needNothing
+// lacks reports whether the reference finds nothing that counts as a content. If it is required, no pod can start.
+func (c *content) lacks(r reference) bool {
+	if c.as(r) == nil {
+		return r.need != needNothing && r.need != needArrival
 	}
 	_, present := c.read(r)
 	return !present && r.need == needAll

@@ -17,7 +17,7 @@ var _ = BeforeSuite(func() {
 })
 
 func contentOf(data map[string]string) *content {
-	return projectConfig(&corev1.ConfigMap{Data: data}).(*content)
+	return contentFrom(&corev1.ConfigMap{Data: data})
 }
 
 func digestOf(r reference, c *content) string {
@@ -43,7 +43,7 @@ var _ = Describe("a digest", func() {
 	})
 
 	binary := func(value string) *content {
-		return projectConfig(&corev1.ConfigMap{BinaryData: map[string][]byte{"k": []byte(value)}}).(*content)
+		return contentFrom(&corev1.ConfigMap{BinaryData: map[string][]byte{"k": []byte(value)}})
 	}
 	DescribeTable("follows what the reference reads",
 		func(r reference, a, b *content, differs bool) {

@@ -21,10 +21,12 @@ const (
 type digester struct {
 	id  string // names the key in records
 	mac hash.Hash
+	// public says that anyone can make its digests. It then gives no hints, which would tell of single keys.
+	public bool
 }
 
 func newDigester(key []byte) *digester {
-	d := &digester{mac: hmac.New(sha256.New, key)}
+	d := &digester{mac: hmac.New(sha256.New, key), public: len(key) == 0}
 	d.id = d.sign(4, "key", "", nil)
 	return d
 }
@@ -51,7 +53,7 @@ func (d *digester) hint(s *slot, it item) string {
 
 func (d *digester) hints(s *slot, c *content) string {
 	items := c.seenBy(s.reference)
-	if s.key != "" || len(items) > maxHintKeys {
+	if d.public || s.key != "" || len(items) > maxHintKeys {
 		return ""
 	}
 	var b strings.Builder
@@ -69,7 +71,7 @@ func (d *digester) unhinted(s *slot, hints string) []string {
 		known[hints[:width]] = true
 	}
 	var keys []string
-	for _, it := range s.config.live().seenBy(s.reference) {
+	for _, it := range s.content().seenBy(s.reference) {
 		if len(known) > 0 && !known[d.hint(s, it)] {
 			keys = append(keys, it.key)
 		}

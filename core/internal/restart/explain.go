@@ -9,28 +9,6 @@ import (
 	"github.com/davit-operator/davit/core/port"
 )
 
-// The reasons in notes and Events. docs/restarts.md lists them.
-const (
-	reasonTracking     = "Tracking"
-	reasonAdopted      = "Adopted"
-	reasonReleased     = "Released"
-	reasonStale        = "Stale"
-	reasonIgnored      = "Ignored"
-	reasonUndone       = "Undone"
-	reasonCovered      = "Covered"
-	reasonNotCovered   = "NotCovered"
-	reasonMissing      = "ConfigMissing"
-	reasonContested    = "RestartReverted"
-	reasonOverwritten  = "RecordOverwritten"
-	reasonRestarting   = "Restarting"
-	reasonRestarted    = "Restarted"
-	reasonRestartSeen  = "RestartSeen"
-	reasonWouldRestart = "WouldRestart"
-	reasonConflict     = "WriteConflict"
-	reasonWriteFailed  = "WriteFailed"
-	reasonWriteRefused = "WriteRefused"
-)
-
 // cause is what led to a review.
 type cause struct {
 	first     bool // the workload is new to this process
@@ -49,25 +27,6 @@ type edit struct {
 	slots  []*slot // those that read something different now
 }
 
-// decide notes and counts a decision.
-func (m *Machine) decide(level port.Level, reason string, w *workload, message string) port.Note {
-	return m.note(port.Note{Level: level, Reason: reason, Object: w.ref, Message: message})
-}
-
-func (m *Machine) note(note port.Note) port.Note {
-	m.box.Add(note)
-	m.box.Measure(m.metrics.decisions, 1, note.Reason)
-	return note
-}
-
-// announce is decide, with an Event on the workload.
-func (m *Machine) announce(now time.Time, level port.Level, reason string, w *workload, message string) {
-	note := m.decide(level, reason, w, message)
-	if !m.settings.DryRun {
-		m.events.Emit(now, w.object, note)
-	}
-}
-
 // explain says what a review has changed, and why a change did not lead to a restart.
 func (m *Machine) explain(now time.Time, w *workload, was state, why cause) {
 	if why.first {
@@ -77,7 +36,7 @@ func (m *Machine) explain(now time.Time, w *workload, was state, why cause) {
 	switch {
 	case why.edit != nil && !edited && w.state == was:
 		m.decide(port.Debug, reasonIgnored, w, fmt.Sprintf("%s changed%s, but not in anything that it reads",
-			why.edit.config.id, inKeys(changedKeys(reference{}, why.edit.before, why.edit.config.live()))))
+			why.edit.config.id, inKeys(changedKeys(reference{}, why.edit.before, why.edit.config.current))))
 	case w.state == blocked && (was != blocked || edited):
 		m.explainMissing(now, w, was)
 	case w.state == contested && was != contested:
@@ -97,6 +56,8 @@ func (m *Machine) explainTracking(w *workload) {
 	switch {
 	case w.record != nil:
 		m.decide(port.Debug, reasonTracking, w, reads)
+	case w.view.rawRecord == "" && slices.ContainsFunc(w.slots, m.stale):
+		m.decide(port.Info, reasonAdopted, w, "has no record yet, and its pods may be older than its configs; it "+reads)
 	case w.view.rawRecord == "":
 		m.decide(port.Info, reasonAdopted, w, "has no record yet, so its pods count as current; it "+reads)
 	default:
@@ -105,12 +66,7 @@ func (m *Machine) explainTracking(w *workload) {
 }
 
 func (m *Machine) explainMissing(now time.Time, w *workload, was state) {
-	s := w.slots[slices.IndexFunc(w.slots, (*slot).blocking)]
-	what := s.configID
-	if s.config.live() != nil {
-		what = "key " + s.key + " of " + what
-	}
-	message := "requires " + what + ", which is missing; no restart until it is there, since new pods could not start"
+	message := "requires " + missingIn(w) + ", which is missing; no restart until it is there, since new pods could not start"
 	if was == untracked || was == blocked {
 		m.decide(port.Info, reasonMissing, w, message) // Manifests are often applied before their configs.
 		return
@@ -125,8 +81,8 @@ func (m *Machine) explainWaiting(now time.Time, w *workload, was state, why caus
 		if why.reverted && !strings.Contains(reason, "reverted") {
 			reason = "a rollout was reverted half way, and " + reason
 		}
-		until := w.burst.deadline(&m.settings)
-		m.note(port.Note{Level: port.Info, Reason: reasonStale, Object: w.ref, Until: until,
+		until := m.deadline(w)
+		m.note(w, port.Note{Level: port.Info, Reason: reasonStale, Object: w.ref, Until: until,
 			Message: fmt.Sprintf("%s; restart in %s", reason, max(0, until.Sub(now)).Round(time.Millisecond))})
 	case why.rolled && m.order.comparable:
 		m.decide(port.Info, reasonNotCovered, w, "its new template may leave stale pods, since an earlier rollout "+
@@ -141,6 +97,8 @@ func (m *Machine) explainCurrent(w *workload, was state, why cause) {
 	switch {
 	case why.covered:
 		m.decide(port.Info, reasonCovered, w, "someone else's rollout began after the change and replaces every pod; no restart")
+	case why.edit != nil && slices.ContainsFunc(w.slots, func(s *slot) bool { return s.config == why.edit.config && !m.judged(s) && !s.unread }):
+		m.decide(port.Info, reasonIgnored, w, fmt.Sprintf("%s is gone or no longer counts; no restart", why.edit.config.id))
 	case why.edit == nil:
 		m.decide(port.Info, reasonUndone, w, "no longer reads what had changed or gone; no restart")
 	case slices.ContainsFunc(why.edit.slots, func(s *slot) bool { return s.staying.n > 0 }):
@@ -158,9 +116,11 @@ func (m *Machine) explainFailure(now time.Time, w *workload, f *port.Failure, de
 		m.decide(port.Debug, reasonConflict, w, "it changed under the patch; deciding again on its new version")
 	case f.Class == port.NotFound && w.backoff.Failures() == 1:
 		m.decide(port.Debug, reasonConflict, w, "it seems to have been deleted under the request")
+	case m.settings.ignores(f):
+		m.decide(port.Warning, reasonWriteFailed, w, fmt.Sprintf("%s; that is an ignored error; trying again in %s", f.Message, delay))
 	case f.Class == port.Refused && !w.pause.warned:
 		w.pause.warned = true
-		m.announce(now, port.Error, reasonWriteRefused, w, fmt.Sprintf("%s; trying again in %s, then less often", f.Message, delay))
+		m.announceRefusal(now, w, fmt.Sprintf("%s; trying again in %s, then less often", f.Message, delay))
 	case f.Class == port.Refused:
 		m.decide(port.Error, reasonWriteRefused, w, fmt.Sprintf("%s; trying again in %s", f.Message, delay))
 	case f.Class == port.Unknown:
@@ -168,4 +128,9 @@ func (m *Machine) explainFailure(now time.Time, w *workload, f *port.Failure, de
 	default:
 		m.decide(port.Warning, reasonWriteFailed, w, fmt.Sprintf("%s; trying again in %s", f.Message, delay))
 	}
+}
+
+// ignores reports whether xing's --ignored-errors has the failure.
+func (s *Settings) ignores(f *port.Failure) bool {
+	return s.asXing() && slices.ContainsFunc(s.Peers.Xing.IgnoredErrors, func(text string) bool { return strings.Contains(f.Message, text) })
 }

@@ -20,11 +20,8 @@ type config struct {
 	since   position // the earliest at which current may have been in force
 	past    []period // oldest first
 	users   map[*workload]struct{}
-}
-
-type configID struct {
-	namespace string
-	configName
+	failed  []*workload // whose rollouts for this content have failed
+	known   bool        // it exists or is used, and so is counted
 }
 
 // period is a content that is no longer in force, and when it may have been.
@@ -35,8 +32,6 @@ type period struct {
 }
 
 func (p period) overlaps(s span) bool { return p.from <= s.to && s.from <= p.to }
-
-func (c *config) live() *content { return c.current }
 
 // replace ends the current content and returns its period. Periods that end before needed
 // are dropped: every workload event that could fall into them has been seen.
@@ -57,17 +52,55 @@ func (c *config) sortedUsers() []*workload {
 // configs holds every config in scope. An unused one is needed too: the workload that
 // uses it may already exist, on a watch that lags.
 type configs struct {
-	byID       map[configID]*config
-	tombstones []*config
+	byNamespace map[string]map[configName]*config
+	tombstones  []*config
+	known       int
 }
 
+func (cs *configs) find(id configID) *config { return cs.byNamespace[id.namespace][id.configName] }
+
 func (cs *configs) get(id configID) *config {
-	c := cs.byID[id]
-	if c == nil {
-		c = &config{id: id}
-		cs.byID[id] = c
+	c := cs.find(id)
+	if c != nil {
+		return c
 	}
+	if cs.byNamespace == nil {
+		cs.byNamespace = map[string]map[configName]*config{}
+	}
+	if cs.byNamespace[id.namespace] == nil {
+		cs.byNamespace[id.namespace] = map[configName]*config{}
+	}
+	c = &config{id: id}
+	cs.byNamespace[id.namespace][id.configName] = c
 	return c
+}
+
+// existing lists the configs that exist in a namespace, or in all, and that choose accepts.
+func (cs *configs) existing(namespace string, choose func(configID) bool) []configID {
+	var ids []configID
+	collect := func(configs map[configName]*config) {
+		for _, c := range configs {
+			if c.current != nil && choose(c.id) {
+				ids = append(ids, c.id)
+			}
+		}
+	}
+	collect(cs.byNamespace[namespace])
+	if namespace == "" {
+		for _, configs := range cs.byNamespace {
+			collect(configs)
+		}
+	}
+	slices.SortFunc(ids, compareIDs)
+	return ids
+}
+
+// drop forgets a namespace that no workload uses any more.
+func (cs *configs) drop(namespace string) {
+	for _, c := range cs.byNamespace[namespace] {
+		cs.known -= bit(c.known)
+	}
+	delete(cs.byNamespace, namespace)
 }
 
 func (cs *configs) link(id configID, w *workload) *config {
@@ -76,28 +109,33 @@ func (cs *configs) link(id configID, w *workload) *config {
 		c.users, c.scope = map[*workload]struct{}{}, id.namespace+"/"+id.String()
 	}
 	c.users[w] = struct{}{}
+	cs.settle(c)
 	return c
 }
 
 func (cs *configs) unlink(c *config, w *workload) {
 	if _, linked := c.users[w]; linked {
 		delete(c.users, w)
-		cs.bury(c)
+		cs.settle(c)
 	}
 }
 
-// bury queues a config for removal if it is gone and unused.
-func (cs *configs) bury(c *config) {
-	dead := func(c *config) bool { return c.current == nil && len(c.users) == 0 }
-	if !dead(c) {
+// settle follows each change to a config or its users. It queues one that is gone and unused for removal.
+func (cs *configs) settle(c *config) {
+	known := c.current != nil || len(c.users) > 0
+	cs.known, c.known = cs.known+bit(known)-bit(c.known), known
+	if known {
 		return
 	}
 	cs.tombstones = append(cs.tombstones, c)
 	if len(cs.tombstones) > maxTombstones {
 		oldest := cs.tombstones[0]
 		cs.tombstones = cs.tombstones[1:]
-		if dead(oldest) && cs.byID[oldest.id] == oldest {
-			delete(cs.byID, oldest.id)
+		if !oldest.known && cs.find(oldest.id) == oldest {
+			delete(cs.byNamespace[oldest.id.namespace], oldest.id.configName)
+		}
+		if len(cs.byNamespace[oldest.id.namespace]) == 0 {
+			delete(cs.byNamespace, oldest.id.namespace)
 		}
 	}
 }

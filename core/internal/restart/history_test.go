@@ -45,20 +45,21 @@ var _ = Describe("a config's history", func() {
 })
 
 var _ = It("forgets the oldest deleted configs, but none that is back or in use", func() {
-	cs := configs{byID: map[configID]*config{}}
+	cs := configs{}
 	id := func(i int) configID { return configID{"shop", configName{name: strconv.Itoa(i)}} }
 	for i := range maxTombstones {
-		cs.bury(cs.get(id(i)))
+		cs.settle(cs.get(id(i)))
 	}
-	Expect(cs.byID).To(HaveLen(maxTombstones))
+	Expect(cs.byNamespace["shop"]).To(HaveLen(maxTombstones))
 	cs.get(id(0)).current = contentOf(nil)
+	cs.settle(cs.get(id(0)))
 	cs.link(id(1), &workload{})
 	for i := range 2 * maxTombstones {
-		cs.bury(cs.get(id(maxTombstones + i)))
+		cs.settle(cs.get(id(maxTombstones + i)))
 	}
 
 	Expect(cs.tombstones).To(HaveLen(maxTombstones))
-	Expect(cs.byID).To(And(HaveLen(maxTombstones+2), HaveKey(id(0)), HaveKey(id(1)), Not(HaveKey(id(2)))))
+	Expect(cs.byNamespace["shop"]).To(And(HaveLen(maxTombstones+2), HaveKey(id(0).configName), HaveKey(id(1).configName), Not(HaveKey(id(2).configName))))
 })
 
 var _ = It("merges the oldest start times of a workload's pods, and loses none", func() {

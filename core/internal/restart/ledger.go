@@ -1,14 +1,20 @@
 package restart
 
-import "slices"
+import (
+"cmp"
+"slices"
+)
 
 // recordOutdated reports whether a process that knew only the record would judge differently.
 // While both say stale the details can wait for the restart, which keeps that to one request.
 func (m *Machine) recordOutdated(w *workload) bool {
-	if m.settings.DryRun {
+	have := w.record
+	if m.settings.DryRun || m.unrecorded(w) {
 		return false
 	}
-	have := w.record
+	if !w.journal.agrees(have.journalOrNone()) || m.xingRecordFor(w, false) != "" {
+		return true
+	}
 	stale := slices.ContainsFunc(w.slots, m.stale)
 	if stale && have != nil && have.revertedBy(w.view) {
 		return false
@@ -36,14 +42,21 @@ func (m *Machine) recordOutdated(w *workload) bool {
 	case stale:
 		return !saysStale
 	}
-	return differs || entries != have.size() || have.Trigger != w.view.trigger || have.Replaced != m.replacedFor(w, have)
+	return differs || entries != have.size() || have.Trigger != w.view.trigger || have.Replaced != m.replacedFor(w, have) ||
+		have.Last.N != w.journal.Last.N
+}
+
+// unrecorded reports whether RBAC keeps the record in memory. Reloader's role cannot patch Jobs and CronJobs.
+// A CronJob that has a record needs it kept up, or each start would run it again.
+func (m *Machine) unrecorded(w *workload) bool {
+	return w.source.readOnly && (w.record == nil || w.view.method == byReplacement)
 }
 
 // entryFor is what the record should hold for a slot, hints aside, if anything.
 func (m *Machine) entryFor(s *slot, have *record) (sample, bool) {
 	_, differs := s.staying.other(s.live)
 	switch {
-	case s.unread:
+	case s.unread, s.muted:
 		return sample{}, false
 	case s.retired && have != nil:
 		entry, has := have.entry(s)
@@ -54,7 +67,7 @@ func (m *Machine) entryFor(s *slot, have *record) (sample, bool) {
 	case s.retired, s.missing && !differs:
 		return sample{}, false
 	case !differs:
-		return sample{digest: s.live, content: s.config.live(), seen: true}, true
+		return sample{digest: s.live, content: s.content(), seen: true}, true
 	case s.staying.n == 1:
 		return s.staying.items[0], true
 	}
@@ -76,21 +89,23 @@ func (m *Machine) replacedFor(w *workload, have *record) string {
 	return ""
 }
 
-// recordFor builds the record to write: of things as they stand or, given a trigger, after that restart.
-func (m *Machine) recordFor(w *workload, trigger string) *record {
+// recordFor builds the record to write: of things as they stand or, given an attempt, after that restart.
+func (m *Machine) recordFor(w *workload, restart *attempt) *record {
 	have := w.record
-	r := &record{Format: recordFormat, Key: m.digester.id, Trigger: trigger, Configs: map[string]map[string]string{}}
-	if trigger == "" {
-		r.Trigger, r.Replaced = w.view.trigger, m.replacedFor(w, have)
+	r := &record{Format: recordFormat, Key: m.digester.id, Trigger: w.view.trigger, Configs: map[string]map[string]string{}}
+	if restart == nil {
+		r.Replaced, r.journal = m.replacedFor(w, have), w.journal
+	} else {
+		r.Trigger, r.journal = cmp.Or(restart.trigger, r.Trigger), restart.journal
 	}
 	for _, s := range w.slots {
 		subject := *s
-		if trigger != "" {
+		if restart != nil {
 			subject.staying = samples{}
 		}
 		entry, ok := m.entryFor(&subject, have)
 		// After a restart, the trigger marks every earlier template, whatever it read.
-		if !ok || trigger != "" && s.retired {
+		if !ok || restart != nil && s.retired {
 			continue
 		}
 		if entry.seen {

@@ -1,14 +1,15 @@
 package restart
 
 import (
-	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 	"time"
 
+	"k8s.io/apimachinery/pkg/types"
+
 	"github.com/davit-operator/davit/core/internal/event"
 	"github.com/davit-operator/davit/core/internal/outbox"
+	"github.com/davit-operator/davit/core/internal/post"
 	"github.com/davit-operator/davit/core/internal/timer"
 	"github.com/davit-operator/davit/core/port"
 )
@@ -16,63 +17,75 @@ import (
 // Name is the job's name.
 const Name = "restart"
 
-// Settings are the parts of core.Config that bear on restarts.
-type Settings struct {
-	Namespace       string
-	Namespaces      []string // without repeats
-	DryRun          bool
-	NewKey          [32]byte // becomes the digest key if the cluster has none
-	GracePeriod     time.Duration
-	MaxDelay        time.Duration
-	OnDelete        bool
-	CompareVersions bool
-}
-
 // Machine implements [port.Machine].
 type Machine struct {
-	settings Settings
-	box      *outbox.Box
-	events   *event.Recorder
-	metrics  metrics
+	settings  *Settings
+	projector *projector
+	box       *outbox.Box
+	events    *event.Recorder
+	posts     *post.Sender
+	metrics   metrics
+	tally     tally
 
-	startup  startup
-	digester *digester
-	sources  []*source
-	order    order
-	problem  string // as last reported
-	stopped  bool
+	epoch, now time.Time // of the start, and of the last step
+	ticked     bool
+	stopped    bool
+	problem    string // as last reported
+	startup    startup
+	digester   *digester
 
-	configs   configs
-	workloads map[workloadID]*workload
-	timers    timer.Queue[*workload]
-	requests  map[port.ID]*request
+	scopes  map[string]*scope
+	sources sources
+	peeks   map[port.ID]*peek
+	order   order
+
+	configs    configs
+	workloads  map[workloadID]*workload
+	matchers   index[string] // that have patterns, by namespace
+	complained map[types.UID]complaints
+	timers     timer.Queue[*workload]
+	requests   map[port.ID]*request
+
+	followers index[workloadID]
+	deadlines timer.Queue[*workload] // for progress
+	placed    int                    // workloads that count against the limit on rollouts
+	queue     timer.Queue[*workload] // for a place, by rank
+	entrants  []*workload            // of the queue, in this tick
+
+	replacements      map[port.Ref]*replacement
+	replacing         map[port.ID]*replacement
+	replacementTimers timer.Queue[*replacement]
 }
 
 // New returns a machine that waits for [port.Start]. Owner goes into its request IDs.
 func New(owner string, settings Settings) *Machine {
 	box := outbox.New(owner)
-	return &Machine{
-		settings: settings, box: box, events: event.New(box), metrics: newMetrics(), problem: "starting",
-		configs:   configs{byID: map[configID]*config{}},
-		workloads: map[workloadID]*workload{},
-		requests:  map[port.ID]*request{},
+	m := &Machine{
+		settings: &settings, projector: newProjector(&settings),
+		box: box, events: event.New(box), posts: post.New(box), metrics: newMetrics(), problem: "starting",
+		scopes: map[string]*scope{}, sources: newSources(), peeks: map[port.ID]*peek{},
+		workloads: map[workloadID]*workload{}, matchers: index[string]{}, complained: map[types.UID]complaints{},
+		requests: map[port.ID]*request{}, followers: index[workloadID]{},
+		replacements: map[port.Ref]*replacement{}, replacing: map[port.ID]*replacement{},
 	}
+	m.tally = newTally(m)
+	return m
 }
 
 // Step implements [port.Machine].
 func (m *Machine) Step(now time.Time, in port.Input) []port.Effect {
+	m.now = now
 	switch in := in.(type) {
 	case port.Start:
-		m.declareMetrics()
-		m.startStage(readingKey)
+		m.start(now)
 	case port.Stop:
-		// Nothing needs flushing: whatever is due follows from the records.
-		m.stopped, m.timers = true, timer.Queue[*workload]{}
+		m.stop(now)
 	case port.Tick:
 		m.tick(now)
 	case port.Reply:
 		m.route(now, in)
 	}
+	m.tally.settle(now)
 	if problem := m.currentProblem(); problem != m.problem {
 		m.problem = problem
 		m.box.Add(port.Readiness{Problem: problem})
@@ -80,16 +93,46 @@ func (m *Machine) Step(now time.Time, in port.Input) []port.Effect {
 	return m.box.Drain()
 }
 
+func (m *Machine) start(now time.Time) {
+	m.epoch = now
+	m.declareMetrics()
+	if m.settings.notifyOnly() {
+		m.startStage(started)
+		return
+	}
+	m.startStage(readingKey)
+}
+
+// stop leaves what is due to the next process, since it follows from the records.
+func (m *Machine) stop(now time.Time) {
+	if !m.stopped {
+		m.stopped = true
+		m.flush(now)
+	}
+	m.timers, m.deadlines, m.queue = timer.Queue[*workload]{}, timer.Queue[*workload]{}, timer.Queue[*workload]{}
+	m.replacementTimers = timer.Queue[*replacement]{}
+}
+
 func (m *Machine) route(now time.Time, reply port.Reply) {
 	id := reply.ReplyTo()
-	if in, ok := reply.(port.Answered); ok {
-		if r := m.requests[id]; r != nil {
-			delete(m.requests, id)
-			m.answered(now, r, in)
-			return
+	if r := m.requests[id]; r != nil {
+		delete(m.requests, id)
+		m.answered(now, r, reply)
+		return
+	}
+	switch in := reply.(type) {
+	case port.Posted:
+		m.posts.Handle(now, in)
+	case port.Answered:
+		if r := m.replacing[id]; r != nil {
+			delete(m.replacing, id)
+			m.stepAnswered(now, r, in)
 		}
-		if m.events.Handle(now, in) {
-			return
+		m.events.Handle(now, in)
+	case port.Listed:
+		if p := m.peeks[id]; p != nil {
+			delete(m.peeks, id)
+			m.peeked(now, p, in)
 		}
 	}
 	if m.stopped {
@@ -97,91 +140,70 @@ func (m *Machine) route(now time.Time, reply port.Reply) {
 	}
 	if id == m.startup.id {
 		m.startupReply(now, reply)
-	} else if i := slices.IndexFunc(m.sources, func(s *source) bool { return s.Owns(id) }); i >= 0 {
-		m.sourceReply(now, m.sources[i], reply)
+	} else if s := m.sources.byRequest[id]; s != nil {
+		m.sourceReply(now, s, reply)
 	}
 }
 
 func (m *Machine) tick(now time.Time) {
-	if m.stopped {
+	if m.ticked = true; m.stopped {
 		return
 	}
 	if s := &m.startup; s.paused && !now.Before(s.pause.until) {
 		m.startStage(s.stage)
 	}
-	for _, s := range m.sources {
+	for s := range m.sources.pauses.Due(now) {
 		s.Tick(now)
+		m.sources.index(s)
 	}
-	for w, ok := m.timers.PopDue(now); ok; w, ok = m.timers.PopDue(now) {
+	for w := range m.deadlines.Due(now) {
+		m.fail(now, w)
+	}
+	for w := range m.timers.Due(now) {
 		m.act(now, w)
 	}
+	m.admit(now)
+	for r := range m.replacementTimers.Due(now) {
+		m.takeStep(r, readSpare)
+	}
 	m.events.Tick(now)
+	m.posts.Tick(now)
 }
 
 func (m *Machine) currentProblem() string {
-	if m.startup.stage != started {
+	switch {
+	case m.startup.stage != started:
 		return m.startup.problem()
+	case len(m.sources.failing) > 0:
+		return slices.MinFunc(slices.Collect(maps.Keys(m.sources.failing)), compareSources).Problem()
+	case m.problem != "" && len(m.sources.unsettled) > 0:
+		return "starting"
 	}
-	problem := ""
-	for _, s := range m.sources {
-		if s.Problem() != "" {
-			return s.Problem()
-		}
-		if !s.Listed() || !m.sources[len(m.sources)-1].workloads || m.problem != "" && !s.Watching() {
-			problem = "starting"
-		}
-	}
-	return problem
+	return ""
 }
 
 // NextWake implements [port.Machine].
 func (m *Machine) NextWake() (time.Time, bool) {
 	var first timer.Earliest
 	first.Add(m.startup.pause.until, m.startup.paused)
-	for _, s := range m.sources {
-		first.Add(s.NextWake())
-	}
+	first.Add(m.sources.pauses.Next())
 	first.Add(m.timers.Next())
+	first.Add(m.deadlines.Next())
+	first.Add(m.now, m.queue.Len() > 0 && m.hasRoom())
+	first.Add(m.replacementTimers.Next())
 	first.Add(m.events.NextWake())
+	first.Add(m.posts.NextWake())
+	first.Add(m.tally.nextWake())
 	return first.At, first.OK && !m.stopped
 }
 
 // Busy implements [port.Machine].
 func (m *Machine) Busy() int {
-	n := bit(m.startup.stage != started) + m.timers.Len() + len(m.requests) + m.events.Busy()
-	for _, s := range m.sources {
-		n += bit(!s.Watching())
-	}
-	return n
+	return bit(m.startup.stage != started) + len(m.sources.unsettled) + len(m.peeks) +
+		m.timers.Len() + len(m.requests) + m.deadlines.Len() + m.queue.Len() +
+		len(m.replacing) + m.replacementTimers.Len() + m.events.Busy() + m.posts.Busy()
 }
 
-// Pending implements [port.Machine].
-func (m *Machine) Pending() []port.Work {
-	var work []port.Work
-	if s := &m.startup; s.stage != started {
-		work = append(work, port.Work{Message: "has not started: " + cmp.Or(s.pause.problem, "it waits for an answer"), Until: s.pause.until})
-	}
-	for _, s := range m.sources {
-		if !s.Watching() {
-			work = append(work, s.Pending())
-		}
-	}
-	for _, w := range slices.SortedFunc(maps.Values(m.workloads), compareWorkloads) {
-		at := m.timers.At(w)
-		switch {
-		case w.inFlight != nil:
-			work = append(work, port.Work{Object: w.ref, Message: "waits for the API server's answer"})
-		case at.IsZero():
-		case w.pause.problem != "":
-			work = append(work, port.Work{Object: w.ref, Message: "waits to try again: " + w.pause.problem, Until: at})
-		case w.state != waiting:
-			work = append(work, port.Work{Object: w.ref, Message: "waits to have its record written", Until: at})
-		default:
-			work = append(work, port.Work{Object: w.ref, Message: "waits to restart: " + m.staleReason(w), Until: at})
-		}
-	}
-	if n := m.events.Busy(); n > 0 {
-		work = append(work, port.Work{Message: fmt.Sprintf("has %d Event(s) to write", n)})
-	}
-	return work
+func (m *Machine) sortedWorkloads() []*workload {
+	return slices.SortedFunc(maps.Values(m.workloads), compareWorkloads)
 }

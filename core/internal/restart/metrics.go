@@ -4,6 +4,7 @@ import "github.com/davit-operator/davit/core/port"
 
 type metrics struct {
 	restarts, decisions, workloads *port.Metric
+	held, rollouts, evictions      *port.Metric
 }
 
 func newMetrics() metrics {
@@ -14,22 +15,40 @@ func newMetrics() metrics {
 			Help: "Decisions about workloads, by the reason that the log gives."},
 		workloads: &port.Metric{Name: "davit_restart_workloads", Labels: []string{"state"}, Gauge: true,
 			Help: "Workloads that have opted in, by state."},
+		held: &port.Metric{Name: "davit_restart_held", Labels: []string{"reason"}, Gauge: true,
+			Help: "Workloads whose restart is due and held back, by what holds it."},
+		rollouts: &port.Metric{Name: "davit_restart_rollouts", Labels: []string{"state"}, Gauge: true,
+			Help: "Restarts whose rollouts have not finished, as running or failed."},
+		evictions: &port.Metric{Name: "davit_evictions_total", Labels: []string{"result"},
+			Help: "Requests to evict a pod, as evicted or blocked by a disruption budget."},
 	}
 }
 
 // declareMetrics creates the series that alerts need to find at zero.
 func (m *Machine) declareMetrics() {
-	for _, resource := range workloadResources() {
-		m.box.Measure(m.metrics.restarts, 0, resource.Kind)
+	for _, kind := range m.projector.kinds {
+		m.box.Measure(m.metrics.restarts, 0, kind.Resource.Kind)
 	}
 	for _, reason := range []string{
 		reasonTracking, reasonAdopted, reasonStale, reasonIgnored, reasonUndone, reasonCovered, reasonNotCovered,
 		reasonMissing, reasonContested, reasonOverwritten, reasonRestarting, reasonRestarted, reasonRestartSeen,
 		reasonWouldRestart, reasonConflict, reasonWriteFailed, reasonWriteRefused, reasonReleased,
+		reasonInvalid, reasonAwaitingWindow, reasonAwaitingWorkload, reasonAwaitingTurn, reasonAwaitingJob, reasonHeld, reasonDamped,
+		reasonCycle, reasonNotFollowed, reasonFailed, reasonFinished, reasonEvicted, reasonEvictionBlocked, reasonResumed,
 	} {
 		m.box.Measure(m.metrics.decisions, 0, reason)
 	}
 	for _, s := range []state{current, waiting, blocked, contested} {
 		m.box.Measure(m.metrics.workloads, 0, string(s))
 	}
+	for _, reason := range []holdReason{forWindow, forWorkload, forTurn, forFailure, forRate, forInvalid} {
+		m.box.Measure(m.metrics.held, 0, string(reason))
+	}
+	for _, s := range []standing{running, failed} {
+		m.box.Measure(m.metrics.rollouts, 0, string(s))
+	}
+	for _, result := range []string{evicted, evictionBlocked} {
+		m.box.Measure(m.metrics.evictions, 0, result)
+	}
+	m.tally.declare()
 }

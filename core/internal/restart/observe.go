@@ -1,72 +1,55 @@
 package restart
 
 import (
-	"maps"
+	"cmp"
 	"slices"
 	"time"
 
 	"github.com/davit-operator/davit/core/port"
 )
 
-// configChanged takes a config's content, which is nil if it is gone.
-func (m *Machine) configChanged(now time.Time, id configID, next *content, when span) {
-	c := m.configs.get(id)
-	if c.live().equal(next) {
-		m.configs.bury(c)
-		return
-	}
-	ended := c.replace(next, when, m.oldestWorkloadWatch())
-	for _, w := range c.sortedUsers() {
-		var edited []*slot
-		for _, s := range w.slots {
-			if s.config != c {
-				continue
-			}
-			s.periodEnded(m.digester, ended, &w.rollout)
-			if s.refresh(m.digester) && !s.retired {
-				edited = append(edited, s)
-			}
-		}
-		if len(edited) > 0 {
-			w.reverts = 0
-		}
-		m.review(now, w, cause{edit: &edit{config: c, before: ended.content, slots: edited}})
-	}
-	m.configs.bury(c)
-}
-
 // workloadChanged takes a version of a workload. One that is no newer than the last is ignored:
 // the answer to a write or read can overtake the watch.
-func (m *Machine) workloadChanged(now time.Time, resource port.Resource, object port.Object, when arrival, created bool) {
-	w := m.workloads[workloadID{resource.Kind, object.Namespace, object.Name}]
+func (m *Machine) workloadChanged(now time.Time, from *source, object port.Object, when arrival, created bool) {
+	ref := port.Ref{Resource: from.kind.Resource, Namespace: object.Namespace, Name: object.Name}
+	w := m.workloads[idOf(ref.Resource, ref.Namespace, ref.Name)]
 	if w != nil && !newer(object.Version, w.object.Version) {
 		return
 	}
 	v, _ := object.View.(*view)
 	if w != nil && (v == nil || w.object.UID != object.UID) {
 		m.decide(port.Debug, reasonReleased, w, "is no longer tracked")
-		m.forget(w)
+		m.forget(now, w)
 		w = nil
 	}
-	switch {
+	m.complain(now, ref, object)
+	switch _, isSpare := object.View.(*spare); {
+	case isSpare:
+		m.replace(ref)
 	case v == nil:
 	case w == nil:
-		w = &workload{ref: port.Ref{Resource: resource, Namespace: object.Namespace, Name: object.Name}}
+		w = &workload{ref: ref, source: from}
 		m.see(w, object, v, when.to)
-		m.workloads[w.id()] = w
-		m.track(w, when, created)
+		m.workloads[w.id()], from.tracked[w] = w, struct{}{}
+		m.track(now, w, when, created)
+		m.follow(now, w, nil)
+		m.tally.firstSeen(now, ref)
 		m.review(now, w, cause{first: true})
 	default:
 		when.from = min(max(when.from, w.seen+1), when.to)
 		before := w.view
 		m.see(w, object, v, when.to)
-		m.review(now, w, m.advance(now, w, before, when))
+		why := m.advance(now, w, before, when)
+		if !slices.Equal(before.after, v.after) {
+			m.follow(now, w, before.after)
+		}
+		m.review(now, w, why)
 	}
 }
 
-func (m *Machine) workloadDeleted(id workloadID, version string) {
+func (m *Machine) workloadDeleted(now time.Time, id workloadID, version string) {
 	if w := m.workloads[id]; w != nil && !newer(w.object.Version, version) {
-		m.forget(w)
+		m.forget(now, w)
 	}
 }
 
@@ -75,32 +58,34 @@ func newer(version, than string) bool {
 }
 
 // track begins to follow a workload. Without a record, it adopts what was in force at when.
-func (m *Machine) track(w *workload, when arrival, created bool) {
-	r := &w.rollout
-	r.starts, r.phase, r.generation = []span{when.span}, unknown, w.view.generation
+func (m *Machine) track(now time.Time, w *workload, when arrival, created bool) {
+	// A record on a new object was copied from another, and says nothing about these pods.
+	copied := created && when.proven
+	// The journal holds whichever key the record has.
+	if stored := cmp.Or(w.record, parseRecord(w.view.rawRecord)); stored != nil && !copied {
+		w.journal = stored.trusted(now)
+	}
+	r, last := &w.rollout, &w.journal.Last
+	r.starts, r.phase, r.generation, r.evicting = []span{when.span}, unknown, w.view.generation, w.journal.Evict != ""
 	r.read(w.view.progress)
-	m.relink(w, when.from)
+	w.supervision.running = last.N > 0 && !last.Failed && !r.healthy(w.view.progress)
+	m.relink(now, w, when.from)
 	for _, s := range w.slots {
 		s.podsStarted(m.digester, when.span)
 	}
-	// A record on a new object was copied from another, and says nothing about these pods.
-	if copied := created && when.proven; w.record != nil && !copied {
-		m.resume(w, w.record)
+	switch {
+	case copied:
+	case w.record != nil:
+		m.resume(now, w, w.record)
+	case w.view.rawRecord == "" && !w.view.method.makesJob():
+		m.takeOver(w)
 	}
 }
 
 // resume takes up what an earlier process knew.
-func (m *Machine) resume(w *workload, record *record) {
+func (m *Machine) resume(now time.Time, w *workload, record *record) {
 	unfinished := w.rollout.phase != finished
-	if unfinished {
-		for _, config := range slices.Sorted(maps.Keys(record.Configs)) {
-			for _, part := range slices.Sorted(maps.Keys(record.Configs[config])) {
-				if r, ok := parseReference(config, part); ok && len(w.slots) < len(w.view.references)+maxRetired {
-					m.slotFor(w, r, 0)
-				}
-			}
-		}
-	}
+	m.linkRecorded(now, w, record, unfinished)
 	reverted := record.revertedBy(w.view)
 	w.rollout.strangers = unfinished && (reverted || record.Trigger != "" || record.Replaced != "")
 	if w.rollout.strangers && !reverted {
@@ -120,16 +105,22 @@ func (m *Machine) advance(now time.Time, w *workload, before *view, when arrival
 	// A new API server may add defaults to a template, with no new generation and no rollout.
 	changed := v.template != before.template && v.generation != before.generation
 	// Between two reads, a template may have changed and changed back.
-	hidden := !when.proven && v.generation > before.generation+1
+	hidden := !when.proven && v.generation > before.generation+1 && !v.method.makesJob()
+	// Where pods keep their template, only eviction replaces them.
+	inert := v.method == byEviction && v.progress.pinned > 0
+	rewritten := v.rawRecord != before.rawRecord
 	var why cause
-	if changed {
-		m.relink(w, when.from)
+	if changed || !v.selectsLike(before) {
+		m.selectionChanged(now, w, when.span, changed)
 	}
 	switch {
 	case restartedSince(before, v):
 		why.restarted = true
 		m.restarted(now, w, when)
-	case changed && when.proven && r.phase == finished:
+	case rewritten && w.record != nil && w.record.Last.N > w.journal.Last.N && w.record.Last.How != byTemplate:
+		why.restarted, when.proven = true, false // Its record says what the pods have, not its arrival.
+		m.restartRecorded(now, w, when)
+	case changed && when.proven && r.phase == finished && !inert:
 		why.covered = true
 		m.beginCover(w, cover{replaced: before.template}, when.span)
 	case changed || hidden || r.stirred(before.progress, v.progress):
@@ -137,20 +128,39 @@ func (m *Machine) advance(now time.Time, w *workload, before *view, when arrival
 		why.reverted = r.cover != nil && r.cover.revertedBy(v)
 		m.podsMoved(w, when.span, why)
 	}
-	foreign := v.rawRecord != before.rawRecord && v.rawRecord != w.wrote
-	if foreign && !changed && w.wrote != "" {
+	foreign := rewritten && v.rawRecord != w.wrote
+	foreignXing := v.xing.rawRecord() != before.xing.rawRecord() && v.xing.rawRecord() != w.wroteXing && w.wroteXing != ""
+	if (foreign && w.wrote != "" || foreignXing) && !changed && !why.restarted {
 		m.recordOverwritten(now, w)
+	}
+	if foreign && w.record != nil && w.record.Last.N >= w.journal.Last.N {
+		w.journal = w.record.trusted(now)
 	}
 	if superseded := when.proven && (why.restarted || why.covered); w.record != nil && foreign && !superseded {
 		for _, s := range w.slots {
 			s.recall(w.record)
 		}
 	}
-	if changed || hidden {
+	if changed || hidden || why.restarted {
 		r.phase, r.generation = rolling, v.generation
 	}
-	m.readStatus(w)
+	if v.progress.counts != before.progress.counts {
+		w.eviction.lookAt = now
+	}
+	m.readStatus(w, when.span)
 	return why
+}
+
+// selectionChanged follows a view that tracks other configs. What an annotation adds is adopted as it was then.
+func (m *Machine) selectionChanged(now time.Time, w *workload, when span, byTemplate bool) {
+	before := slices.Clone(w.slots)
+	m.relink(now, w, when.from)
+	m.tally.firstSeen(now, w.ref)
+	for _, s := range w.slots {
+		if !byTemplate && !slices.Contains(before, s) {
+			s.podsStarted(m.digester, when)
+		}
+	}
 }
 
 func (m *Machine) beginCover(w *workload, c cover, when span) {
@@ -183,7 +193,13 @@ func (m *Machine) podsMoved(w *workload, when span, why cause) {
 	}
 }
 
-func (m *Machine) readStatus(w *workload) {
+func (m *Machine) readStatus(w *workload, when span) {
+	// An eviction ends with the write that says so, which is the first version known to follow its last pod.
+	evicting := w.journal.Evict != "" || w.rollout.evicting && w.record != nil && w.record.Evict != ""
+	if w.rollout.evicting && !evicting {
+		m.podsMoved(w, when, cause{})
+	}
+	w.rollout.evicting = evicting
 	covering := w.rollout.cover != nil
 	w.rollout.read(w.view.progress)
 	if w.rollout.drained(w.view.progress) {

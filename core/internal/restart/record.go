@@ -24,6 +24,7 @@ type record struct {
 	Replaced string `json:"replaced,omitempty"`
 	// Configs maps a config, then a part of it, to "digest" or "digest.hints".
 	Configs map[string]map[string]string `json:"configs"`
+	journal
 }
 
 func parseRecord(raw string) *record {
@@ -32,6 +33,13 @@ func parseRecord(raw string) *record {
 		return nil
 	}
 	return &r
+}
+
+func (r *record) journalOrNone() *journal {
+	if r == nil {
+		return &journal{}
+	}
+	return &r.journal
 }
 
 func (r *record) encode() string {

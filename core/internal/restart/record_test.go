@@ -37,7 +37,7 @@ func FuzzRecord(f *testing.F) {
 		web.Spec.Template.Spec.Containers = []corev1.Container{{EnvFrom: []corev1.EnvFromSource{
 			{ConfigMapRef: &corev1.ConfigMapEnvSource{LocalObjectReference: corev1.LocalObjectReference{Name: "app"}}}}}}
 		seen := func() port.Object {
-			return port.Object{Namespace: "shop", Name: "web", Version: strconv.FormatInt(web.Generation, 10), View: projectWorkload(web)}
+			return port.Object{Namespace: "shop", Name: "web", Version: strconv.FormatInt(web.Generation, 10), View: newProjector(&Settings{}).workloads(Kind{Resource: deployments})(web)}
 		}
 		objects := map[string][]port.Object{
 			"configmaps":  {{Namespace: "shop", Name: "app", Version: "1", View: contentOf(map[string]string{"k": "v"})}},

@@ -16,6 +16,8 @@ type rollout struct {
 	cover      *cover
 	// strangers says that stale pods of templates that this process never saw may be left.
 	strangers bool
+	// evicting says that davit replaces pods one by one, which the status may not show.
+	evicting bool
 }
 
 type phase uint8
@@ -75,7 +77,15 @@ func (r *rollout) revert() {
 }
 
 // drained reports whether a status shows that no pod of an earlier template is left.
-func (r *rollout) drained(p progress) bool { return p.observed >= r.generation && p.updated == p.total }
+func (r *rollout) drained(p progress) bool { return r.current(p) && p.updated == p.total }
+
+// current reports whether a status tells of everything that was set in motion.
+func (r *rollout) current(p progress) bool { return p.observed >= r.generation && !r.evicting }
+
+// healthy reports whether a status shows every pod available, and updated unless it is meant to stay as it is.
+func (r *rollout) healthy(p progress) bool {
+	return r.current(p) && p.total-p.updated <= p.pinned && p.total >= p.desired && p.available >= p.desired
+}
 
 // read takes a status, and ends the rollout if the status says so.
 func (r *rollout) read(p progress) {

@@ -52,12 +52,14 @@ func (set *samples) other(digest string) (sample, bool) {
 // watch may lag: it may have been replaced before the pods started.
 type slot struct {
 	reference
+	owner *workload
 	config           *config
 	configID, partID string
 	since            position // no pod had the reference before this
 
 	live    string // the digest of the live content, if a pod can have it
-	missing bool   // the live content lets no pod start
+	missing bool   // there is no live content that counts
+	muted   bool   // the config asks that its changes be passed over
 	retired bool   // only an earlier template, whose pods may still run, has this reference
 
 	staying samples // what pods that will remain may have started with
@@ -65,16 +67,25 @@ type slot struct {
 	maybe   samples // in force since the rollout last moved; counts once it moves again
 }
 
+func (s *slot) content() *content { return s.config.current.as(s.reference) }
+
 func (s *slot) refresh(d *digester) (changed bool) {
-	live, missing := "", s.config.live().blocks(s.reference)
+	live, missing := "", s.content().lacks(s.reference)
 	// What is missing has no digest: it must not equal that of a key that is merely absent.
 	if !s.unread && !missing {
-		live = d.digest(s, s.config.live())
+		live = d.digest(s, s.content())
 	}
 	changed = live != s.live || missing != s.missing
 	s.live, s.missing = live, missing
-	return changed
+	if s.content() != nil { // What was passed over while it existed is passed over when it goes.
+		s.muted = s.content().mutes(s.reference)
+	}
+	s.resolveMarks()
+	return changed && !s.muted
 }
+
+// startAnew takes the pods to have whatever content comes first from now on.
+func (s *slot) startAnew() { s.staying, s.leaving, s.maybe = samples{}, samples{}, samples{} }
 
 // sampleOf is what a pod that started during the period read, if one could start.
 func (s *slot) sampleOf(d *digester, p period) (sample, bool) {
@@ -83,10 +94,10 @@ func (s *slot) sampleOf(d *digester, p period) (sample, bool) {
 		return sample{}, false
 	case p.lost:
 		return sample{digest: doubtful}, true
-	case p.content.blocks(s.reference):
+	case p.content.lacks(s.reference):
 		return sample{}, false
 	}
-	return sample{digest: d.digest(s, p.content), content: p.content, seen: true}, true
+	return sample{digest: d.digest(s, p.content), content: p.content.as(s.reference), seen: true}, true
 }
 
 // podsStarted notes that staying pods may have started during when.
@@ -109,7 +120,7 @@ func (s *slot) takesFirst(p period, from position) bool { return s.staying.n == 
 // periodEnded matches a content that has just been replaced with the times at which pods started.
 func (s *slot) periodEnded(d *digester, p period, r *rollout) {
 	ran, ok := s.sampleOf(d, p)
-	if !ok {
+	if !ok || p.to < s.since {
 		return
 	}
 	if r.cover != nil && p.overlaps(r.cover.earlier) {
@@ -137,7 +148,8 @@ func (s *slot) recall(r *record) {
 		return
 	}
 	if entry.digest == s.live {
-		entry.content, entry.seen = s.config.live(), true
+		entry.content, entry.seen = s.content(), true
 	}
 	s.staying.add(entry)
+	s.resolveMarks()
 }

@@ -7,65 +7,137 @@ import (
 	"time"
 
 	"github.com/davit-operator/davit/core/internal/feed"
+	"github.com/davit-operator/davit/core/internal/mark"
+	"github.com/davit-operator/davit/core/internal/timer"
 	"github.com/davit-operator/davit/core/port"
 )
-
-func secrets() port.Resource { return port.Resource{Version: "v1", Plural: "secrets", Kind: "Secret"} }
-
-func configResources() []port.Resource {
-	return []port.Resource{{Version: "v1", Plural: "configmaps", Kind: "ConfigMap"}, secrets()}
-}
-
-func workloadResources() []port.Resource {
-	return []port.Resource{
-		{Group: "apps", Version: "v1", Plural: "deployments", Kind: "Deployment"},
-		{Group: "apps", Version: "v1", Plural: "statefulsets", Kind: "StatefulSet"},
-		{Group: "apps", Version: "v1", Plural: "daemonsets", Kind: "DaemonSet"},
-	}
-}
 
 // source is one watched collection.
 type source struct {
 	*feed.Feed
-	workloads bool
-	seen      position // the collection is known up to here
-	version   uint64   // the same, as a resource version
+	scope   *scope // nil for the namespaces
+	role    role
+	kind    Kind
+	project port.Projection
+	seq     int
+	current port.ID  // as sources.byRequest has it
+	seen    position // the collection is known up to here
+	version uint64   // the same, as a resource version
+
+	readOnly bool // RBAC denies patches
+	tracked  map[*workload]struct{}
+	peeks    map[string]*peek // by namespace
+	statuses map[objectName]mark.Hash
 }
 
-func (s *source) holds(namespace string) bool {
-	return s.Source.Namespace == "" || s.Source.Namespace == namespace
+type role uint8
+
+const (
+	ofConfigs role = iota
+	ofWorkloads
+	ofClasses
+	ofStatuses
+	ofNamespaces
+)
+
+func roleOf(configs port.Resource) role {
+	switch configs {
+	case providerClasses:
+		return ofClasses
+	case podStatuses:
+		return ofStatuses
+	}
+	return ofConfigs
 }
+
+func (s *source) unlisted() bool { return !s.Listed() && !s.Absent() }
 
 func (s *source) configID(o port.Object) configID {
-	return configID{o.Namespace, configName{secret: s.Source.Resource == secrets(), name: o.Name}}
+	return configName{kind: configKind(bit(s.kind.Resource == secrets)), name: o.Name}.in(o.Namespace)
 }
 
-func (m *Machine) scopes() []string {
-	if len(m.settings.Namespaces) == 0 {
-		return []string{""}
-	}
-	return m.settings.Namespaces
+// sources keeps the cost of a step independent of how many collections are watched.
+type sources struct {
+	made      int
+	byRequest map[port.ID]*source
+	pauses    timer.Queue[*source]
+	// The sets of those that are not settled, that have a problem, and that have never been listed.
+	unsettled, failing, unlisted map[*source]struct{}
 }
 
-// startSources begins to watch configs or workloads. Workloads come once all configs are listed,
-// so a config that is not known is missing, and each config's history covers every rollout seen.
-func (m *Machine) startSources(workloads bool) {
-	resources, project := configResources(), port.Projection(projectConfig)
-	if workloads {
-		resources, project = workloadResources(), projectWorkload
+func newSources() sources {
+	return sources{byRequest: map[port.ID]*source{},
+		unsettled: map[*source]struct{}{}, failing: map[*source]struct{}{}, unlisted: map[*source]struct{}{}}
+}
+
+func compareSources(a, b *source) int { return cmp.Compare(a.seq, b.seq) }
+
+func include[K comparable](set map[K]struct{}, key K, member bool) {
+	if member {
+		set[key] = struct{}{}
+	} else {
+		delete(set, key)
 	}
-	for _, namespace := range m.scopes() {
-		for _, resource := range resources {
-			s := &source{Feed: feed.New(m.box, port.Ref{Resource: resource, Namespace: namespace}, project), workloads: workloads}
-			m.sources = append(m.sources, s)
-			s.Start()
-		}
+}
+
+// index follows each call that may change a source's feed.
+func (all *sources) index(s *source) {
+	delete(all.byRequest, s.current)
+	s.current = s.ID()
+	all.byRequest[s.current] = s
+	include(all.unsettled, s, !s.Settled())
+	include(all.failing, s, s.Problem() != "")
+	include(all.unlisted, s, s.unlisted())
+	if at, paused := s.NextWake(); paused {
+		all.pauses.Set(s, at)
+	} else {
+		all.pauses.Clear(s)
+	}
+}
+
+func (m *Machine) addSource(sc *scope, r role, kind Kind) *source {
+	p := m.projector
+	m.sources.made++
+	s := &source{scope: sc, role: r, kind: kind, seq: m.sources.made}
+	ref := port.Ref{Resource: kind.Resource}
+	if sc != nil {
+		ref.Namespace = sc.namespace
+	}
+	s.project = [...]port.Projection{
+		ofConfigs: p.config, ofWorkloads: p.workloads(kind), ofClasses: p.class, ofStatuses: p.mountStatus, ofNamespaces: p.namespace,
+	}[r]
+	if r == ofWorkloads {
+		s.tracked, s.peeks = map[*workload]struct{}{}, map[string]*peek{}
+	}
+	s.Feed = feed.New(m.box, ref, s.project)
+	s.Optional, s.MayPoll = mayBeAbsent(kind.Resource), r == ofWorkloads && m.settings.asReloader()
+	s.Start()
+	m.sources.index(s)
+	return s
+}
+
+func (m *Machine) removeSource(s *source) {
+	s.Stop()
+	s.peeks = nil
+	all := &m.sources
+	delete(all.byRequest, s.current)
+	delete(all.unsettled, s)
+	delete(all.failing, s)
+	delete(all.unlisted, s)
+	all.pauses.Clear(s)
+}
+
+func (m *Machine) relistAll() {
+	for _, s := range slices.SortedFunc(maps.Values(m.sources.byRequest), compareSources) {
+		s.Relist()
+		m.sources.index(s)
 	}
 }
 
 func (m *Machine) sourceReply(now time.Time, s *source, reply port.Reply) {
-	first := !s.Listed()
+	first, unlisted := !s.Listed(), s.unlisted()
 	s.Handle(now, reply)
+	m.sources.index(s)
 	switch in := reply.(type) {
 	case port.Observed:
 		m.observed(now, s, in)
@@ -74,108 +146,49 @@ func (m *Machine) sourceReply(now time.Time, s *source, reply port.Reply) {
 			m.listed(now, s, in, first)
 		}
 	}
+	switch {
+	case !unlisted || s.unlisted() || s.role == ofWorkloads || s.role == ofNamespaces:
+	case slices.Contains(m.settings.Shared, s.scope.namespace):
+		m.startTracking()
+	default:
+		m.trackIn(s.scope)
+	}
+}
+
+// counts reports whether an object of the source is in a namespace that is not ignored.
+func (m *Machine) counts(s *source, o port.Object) bool {
+	return !slices.Contains(m.settings.Ignored, o.Namespace) || s.role == ofConfigs && slices.Contains(m.settings.Shared, o.Namespace)
 }
 
 func (m *Machine) observed(now time.Time, s *source, in port.Observed) {
-	when := m.order.next(in.Object.Version)
-	s.seen, s.version = when.to, number(in.Object.Version)
-	switch {
-	case in.Change == port.Bookmark:
-	case !s.workloads && in.Change == port.Deleted:
-		m.configChanged(now, s.configID(in.Object), nil, when.span)
-	case !s.workloads:
-		next, _ := in.Object.View.(*content)
-		m.configChanged(now, s.configID(in.Object), next, when.span)
-	case in.Change == port.Deleted:
-		m.workloadDeleted(workloadID{s.Source.Resource.Kind, in.Object.Namespace, in.Object.Name}, in.Object.Version)
-	default:
-		m.workloadChanged(now, s.Source.Resource, in.Object, when, in.Change == port.Added)
-	}
-}
-
-func (m *Machine) listed(now time.Time, s *source, in port.Listed, first bool) {
-	rewound := number(in.Version) < s.version
-	if rewound && m.order.comparable {
-		m.distrustVersions("the cluster's storage has gone back to an earlier state")
-	}
-	if s.workloads {
-		m.workloadsListed(now, s, in, first, rewound)
-	} else {
-		m.configsListed(now, s, in, first)
-	}
-	s.seen, s.version = m.order.of(in.Version), number(in.Version)
-	unlisted := func(s *source) bool { return !s.Listed() }
-	if first && !s.workloads && !slices.ContainsFunc(m.sources, unlisted) {
-		m.startSources(true)
-	}
-}
-
-func (m *Machine) configsListed(now time.Time, s *source, in port.Listed, first bool) {
-	if first {
-		for _, o := range in.Objects {
-			m.configs.get(s.configID(o)).current, _ = o.View.(*content)
+	o := in.Object
+	if s.role == ofNamespaces {
+		if chosen, _ := o.View.(selected); in.Change != port.Bookmark {
+			m.namespaceChanged(now, o.Name, chosen)
 		}
 		return
 	}
-	present := make(map[configID]bool, len(in.Objects))
-	for _, o := range in.Objects {
-		next, _ := o.View.(*content)
-		present[s.configID(o)] = true
-		m.configChanged(now, s.configID(o), next, m.order.sometime(s.seen, o.Version).span)
+	when := m.order.next(o.Version)
+	s.seen, s.version = when.to, number(o.Version)
+	if in.Change == port.Bookmark {
+		return
 	}
-	var gone []configID
-	for id, c := range m.configs.byID {
-		if c.live() != nil && !present[id] && s.holds(id.namespace) && id.secret == (s.Source.Resource == secrets()) {
-			gone = append(gone, id)
-		}
+	m.tally.received(s, in.Change, m.counts(s, o))
+	if in.Change == port.Deleted {
+		o.View = nil
 	}
-	slices.SortFunc(gone, func(a, b configID) int {
-		return cmp.Or(cmp.Compare(a.namespace, b.namespace), cmp.Compare(a.name, b.name))
-	})
-	for _, id := range gone {
-		m.configChanged(now, id, nil, m.order.sometime(s.seen, in.Version).span)
+	switch next, _ := o.View.(*content); {
+	case !m.counts(s, o):
+	case s.role == ofConfigs:
+		m.configChanged(now, s.configID(o), next, when.span)
+	case s.role == ofClasses:
+		m.classChanged(now, s, o, when.span)
+	case s.role == ofStatuses:
+		m.statusChanged(now, s, o, when.span)
+	case in.Change == port.Deleted:
+		delete(m.complained, o.UID)
+		m.workloadDeleted(now, idOf(s.kind.Resource, o.Namespace, o.Name), o.Version)
+	default:
+		m.workloadChanged(now, s, o, when, in.Change == port.Added)
 	}
-}
-
-func (m *Machine) workloadsListed(now time.Time, s *source, in port.Listed, first, rewound bool) {
-	resource := s.Source.Resource
-	if !first {
-		present := make(map[workloadID]bool, len(in.Objects))
-		for _, o := range in.Objects {
-			present[workloadID{resource.Kind, o.Namespace, o.Name}] = true
-		}
-		for _, w := range slices.SortedFunc(maps.Values(m.workloads), compareWorkloads) {
-			switch {
-			case w.ref.Resource != resource || !s.holds(w.ref.Namespace):
-			case rewound:
-				m.forget(w)
-			case !present[w.id()]:
-				m.workloadDeleted(w.id(), in.Version)
-			}
-		}
-	}
-	for _, o := range in.Objects {
-		when := m.order.sometime(s.seen, o.Version)
-		if first || rewound {
-			when = arrival{span: m.order.next(in.Version).span}
-		}
-		m.workloadChanged(now, resource, o, when, false)
-	}
-}
-
-// watchedUpTo is the position up to which the workload's watch has shown every change.
-func (m *Machine) watchedUpTo(ref port.Ref) position {
-	i := slices.IndexFunc(m.sources, func(s *source) bool { return s.Source.Resource == ref.Resource && s.holds(ref.Namespace) })
-	return m.sources[i].seen
-}
-
-// oldestWorkloadWatch is the position before which no workload event can still arrive.
-func (m *Machine) oldestWorkloadWatch() position {
-	oldest, found := position(0), false
-	for _, s := range m.sources {
-		if s.workloads && (!found || s.seen < oldest) {
-			oldest, found = s.seen, true
-		}
-	}
-	return oldest
 }

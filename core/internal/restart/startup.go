@@ -56,7 +56,7 @@ func projectKey(object runtime.Object) port.View {
 }
 
 func (m *Machine) keyRef() port.Ref {
-	return port.Ref{Resource: secrets(), Namespace: m.settings.Namespace, Name: keySecretName}
+	return port.Ref{Resource: secrets, Namespace: m.settings.Namespace, Name: keySecretName}
 }
 
 // startStage sends the request of the given stage.
@@ -74,10 +74,10 @@ func (m *Machine) startStage(next stage) {
 			Data:       map[string][]byte{keyField: m.settings.NewKey[:]},
 		}}
 	case probing:
-		source := port.Ref{Resource: s.probes[0], Namespace: m.scopes()[0]}
+		source := port.Ref{Resource: s.probes[0], Namespace: m.settings.fixedScopes()[0]}
 		request = port.List{Call: m.box.Call(source, nil), VersionOnly: true}
 	default:
-		m.startSources(false)
+		m.startWatching()
 		return
 	}
 	s.id = request.Header().ID
@@ -102,6 +102,9 @@ func (m *Machine) keyAnswered(now time.Time, in port.Answered) {
 	case absent:
 		m.startStage(creatingKey)
 		return
+	case in.Failure != nil && in.Failure.Denied && m.settings.Peers.StandIn:
+		m.box.Notef(port.Warning, "DigestsNotKeyed", port.Ref{}, "%s; until then records hold digests without a key, "+
+			"which let whoever can read a workload test guesses about its Secrets", in.Failure.Message)
 	case in.Failure != nil:
 		m.startupFailed(now, readingKey, in.Failure)
 		return
@@ -120,17 +123,25 @@ func (m *Machine) keyAnswered(now time.Time, in port.Answered) {
 	}
 	// Versions from one etcd never fall from one consistent list to the next. With two, the way
 	// from configs to workloads and back must fall somewhere, unless both counters happen to agree.
-	m.startup.probes = slices.Concat(configResources(), workloadResources(), configResources()[:1])
+	configs := m.settings.configResources()
+	probes := slices.Clone(configs)
+	for _, kind := range m.projector.kinds {
+		probes = append(probes, kind.Resource)
+	}
+	m.startup.probes = append(probes, configs[:min(1, len(configs))]...)
 	m.startStage(probing)
 }
 
 func (m *Machine) probed(now time.Time, in port.Listed) {
 	s := &m.startup
-	if in.Failure != nil {
-		m.startupFailed(now, probing, in.Failure)
+	version := number(in.Version)
+	switch f := in.Failure; {
+	case f != nil && s.probes[0].Group != "" && s.probes[0].Group != "apps" && (f.Class == port.NotFound || f.Denied):
+		version = s.version // Its watch will report it, and must hold up no other kind.
+	case f != nil:
+		m.startupFailed(now, probing, f)
 		return
 	}
-	version := number(in.Version)
 	rising := version >= max(s.version, 1)
 	s.version, s.probes, s.pause = version, s.probes[1:], pause{}
 	s.backoff.Reset()

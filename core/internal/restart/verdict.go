@@ -27,15 +27,23 @@ func (m *Machine) review(now time.Time, w *workload, why cause) {
 	was, next := w.state, m.judge(w)
 	// A burst outlives an undo, so that a config that flaps meets the maximum delay.
 	// One whose restart is overdue goes on for the same reason.
-	goesOn := w.burst.active && (was == waiting || now.Before(w.burst.deadline(&m.settings)))
+	goesOn := w.burst.active && (was == waiting || now.Before(m.deadline(w)))
+	// A restart that is held is long overdue, yet a new change must get its grace period.
+	if w.gate.reason != "" && why.edited() && now.Sub(w.burst.last) >= m.settings.GracePeriod {
+		goesOn = false
+	}
+	// xing's window opens with any change, even the arrival of what pods were waiting for.
+	opens := m.settings.asXing() && why.edited() && why.edit.config.current != nil
 	switch {
 	case (why.covered || why.rolled) && next != waiting:
 		w.burst = burst{}
 	case goesOn && why.edited():
 		w.burst.last = now
-	case !goesOn && next == waiting:
-		w.burst = burst{first: now, last: now, active: true}
+		w.burst.edits++
+	case !goesOn && (next == waiting || opens):
+		w.burst = newBurst(now)
 	}
+	w.gate.checked = false
 	m.setState(w, next)
 	m.explain(now, w, was, why)
 	m.schedule(now, w)
@@ -53,11 +61,24 @@ func (m *Machine) judge(w *workload) state {
 	return waiting
 }
 
-func (s *slot) blocking() bool { return s.missing && !s.retired }
+func (s *slot) blocking() bool { return s.missing && s.required() && !s.retired }
 
 // judged reports whether the slot's live content is one to restart for.
 func (m *Machine) judged(s *slot) bool {
-	return !s.retired && !s.unread && (!s.missing || m.settings.OnDelete)
+	gone := s.missing || s.need == needArrival && s.content() == nil
+	return !s.retired && !s.unread && !s.muted && (!gone || m.deletionCounts(s))
+}
+
+func (m *Machine) deletionCounts(s *slot) bool {
+	v := s.owner.view
+	if !m.settings.OnDelete || s.reference.config.kind == providerClass {
+		return false
+	}
+	if s.via == direct || v.reloader.annotate || v.method == byEviction || v.method == byRestartAt {
+		return true
+	}
+	_, marked := v.reloader.markerOf(s.reference.config) // Reloader answers a deletion by removing its variable.
+	return marked
 }
 
 func (m *Machine) stale(s *slot) bool {
@@ -75,18 +96,34 @@ func (m *Machine) setState(w *workload, next state) {
 	if next != untracked {
 		m.box.Measure(m.metrics.workloads, 1, string(next))
 	}
-	w.state = next
+	m.tally.waiting(bit(next == waiting) - bit(w.state == waiting))
+	if w.state = next; next != waiting {
+		m.leaveGate(w)
+	}
 }
 
+// schedule follows anything that has happened to a workload.
 func (m *Machine) schedule(now time.Time, w *workload) {
+	m.supervise(now, w)
+	m.setTimer(now, w)
+}
+
+func (m *Machine) setTimer(now time.Time, w *workload) {
 	if w.inFlight != nil || m.stopped {
 		m.timers.Clear(w)
 		return
 	}
 	var next timer.Earliest
-	next.Add(now, w.mustRead == w.object.Version)
+	next.Add(now, w.mustRead == w.object.Version || w.survey != nil)
 	next.Add(latest(now, w.rival.until), m.recordOutdated(w))
-	next.Add(w.burst.deadline(&m.settings), w.state == waiting)
+	next.Add(m.choreAt(w))
+	next.Add(latest(now, w.eviction.lookAt), m.evicting(w))
+	next.Add(w.supervision.readAt, m.blind(w))
+	if g := &w.gate; w.state == waiting && g.checked {
+		next.Add(g.until, !g.until.IsZero())
+	} else if w.state == waiting {
+		next.Add(m.deadline(w), true)
+	}
 	if next.OK {
 		m.timers.Set(w, latest(next.At, w.pause.until))
 		return

@@ -3,13 +3,11 @@ package restart
 import (
 	"crypto/sha256"
 	"encoding/hex"
+	"slices"
 	"strings"
 
-	appsv1 "k8s.io/api/apps/v1"
-	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/utils/ptr"
 
 	"github.com/davit-operator/davit/core/port"
 )
@@ -20,72 +18,145 @@ const (
 	triggerAnnotation = "davit.dev/restart-trigger" // on the pod template
 )
 
-// view is the projection of a workload that has opted in. Any other projects to nil.
+// view is the projection of a workload that has opted in.
 type view struct {
 	generation int64
 	template   string // a digest
 	trigger    string
 	references []reference
 	rawRecord  string
-	progress   progress
-	caveat     string // why a new template will not replace all pods by itself
+	pace
+	method method
+	policy
+	// podSelector is set only where pods may have to be evicted.
+	podSelector string
+	problems    complaints
+
+	reloader *reloaderView
+	xing     *xingView
+	// scheduler is the one to give back, if Wave has disabled scheduling.
+	scheduler string
+	job       *blueprint
 }
 
-// progress is what a workload's status says about its pods.
-type progress struct {
-	observed int64 // the generation that the counts are about
-	counts
-}
+// method is how a restart is made. Its values are those of a record's last.how.
+type method string
 
-type counts struct{ desired, total, updated, available int32 }
+const (
+	byTemplate    method = ""
+	byEviction    method = "eviction"
+	byRestartAt   method = "restartAt"
+	byNewJob      method = "job"
+	byReplacement method = "replacement"
+)
+
+func (m method) makesJob() bool { return m == byNewJob || m == byReplacement }
+
+// complaints are the faults in a workload's annotations, each with its fix.
+// On their own they are the projection of a workload whose opt-in is malformed.
+type complaints []string
 
 // Projected implements [port.View].
 func (*view) Projected() {}
 
-func projectWorkload(object runtime.Object) port.View {
-	switch o := object.(type) {
-	case *appsv1.Deployment:
-		s, caveat := &o.Status, ""
-		if o.Spec.Paused {
-			caveat = "it is paused, so its pods change only when it is resumed"
-		}
-		return newView(&o.ObjectMeta, &o.Spec.Template, caveat, progress{s.ObservedGeneration,
-			counts{ptr.Deref(o.Spec.Replicas, 1), s.Replicas, s.UpdatedReplicas, s.AvailableReplicas}})
-	case *appsv1.StatefulSet:
-		s, strategy, caveat := &o.Status, o.Spec.UpdateStrategy, ""
-		if strategy.Type == appsv1.OnDeleteStatefulSetStrategyType {
-			caveat = onDeleteCaveat
-		} else if strategy.RollingUpdate != nil && ptr.Deref(strategy.RollingUpdate.Partition, 0) > 0 {
-			caveat = "pods below its partition stay as they are"
-		}
-		return newView(&o.ObjectMeta, &o.Spec.Template, caveat, progress{s.ObservedGeneration,
-			counts{ptr.Deref(o.Spec.Replicas, 1), s.Replicas, s.UpdatedReplicas, s.ReadyReplicas}})
-	case *appsv1.DaemonSet:
-		s, caveat := &o.Status, ""
-		if o.Spec.UpdateStrategy.Type == appsv1.OnDeleteDaemonSetStrategyType {
-			caveat = onDeleteCaveat
-		}
-		return newView(&o.ObjectMeta, &o.Spec.Template, caveat, progress{s.ObservedGeneration,
-			counts{s.DesiredNumberScheduled, s.CurrentNumberScheduled, s.UpdatedNumberScheduled, s.NumberAvailable}})
-	}
-	return nil
+// Projected implements [port.View].
+func (complaints) Projected() {}
+
+// projector reduces objects. It is immutable, since it works off the machine's loop.
+type projector struct {
+	*Settings
+	kinds    []Kind
+	selector labels.Selector // for Reloader's configs
 }
 
-const onDeleteCaveat = "its update strategy is OnDelete, so its pods change only when they are deleted"
+func newProjector(s *Settings) *projector {
+	p := &projector{Settings: s, kinds: s.kinds(), selector: labels.Everything()}
+	if r := s.Peers.Reloader; r != nil {
+		if parsed, err := labels.Parse(r.Selector); err == nil {
+			p.selector = parsed
+		}
+	}
+	return p
+}
 
-func newView(meta *metav1.ObjectMeta, template *corev1.PodTemplateSpec, caveat string, p progress) port.View {
-	if !strings.EqualFold(meta.Annotations[optInAnnotation], "true") || meta.DeletionTimestamp != nil {
+// workloads is the projection for a kind. A workload that has not opted in projects to nil.
+func (p *projector) workloads(kind Kind) port.Projection {
+	return func(object runtime.Object) port.View {
+		if spare := projectSpare(object); spare != nil {
+			return spare
+		}
+		s := subjectOf(kind, object)
+		if s == nil || s.leftAlone != "" {
+			return nil
+		}
+		v, optedIn := p.viewOf(s)
+		if optedIn {
+			return v
+		}
+		if len(v.problems) > 0 {
+			return v.problems
+		}
 		return nil
 	}
-	encoded, _ := template.Marshal() // It fails on no input, and sorts map keys.
-	digest := sha256.Sum256(encoded)
-	return &view{
-		generation: meta.Generation,
-		template:   hex.EncodeToString(digest[:8]),
-		trigger:    template.Annotations[triggerAnnotation],
-		references: referencesOf(&template.Spec),
-		rawRecord:  meta.Annotations[recordAnnotation],
-		progress:   p,
-		caveat:     caveat,
+}
+
+func (p *projector) viewOf(s *subject) (v *view, optedIn bool) {
+	v = &view{}
+	own := p.readOptIn(v, s)
+	p.readReloader(v, s)
+	p.readXing(v, s)
+	if wave := p.readWave(v, s); !own && !wave && v.reloader == nil && v.xing == nil {
+		return v, false
 	}
+	if s.broken != "" {
+		return &view{problems: complaints{s.broken}}, false
+	}
+	v.generation, v.pace, v.rawRecord = s.meta.GetGeneration(), s.pace, s.annotations[recordAnnotation]
+	v.method = s.method
+	v.readPause(s)
+	p.readPolicy(v, s)
+	p.finishReferences(v, s, own)
+	if v.method.makesJob() {
+		v.job = blueprintOf(s.object)
+		return v, true // A new template starts no pod.
+	}
+	encoded, _ := s.template.Marshal() // It fails on no input, and sorts map keys.
+	digest := sha256.Sum256(encoded)
+	v.template, v.trigger = hex.EncodeToString(digest[:8]), s.template.Annotations[triggerAnnotation]
+	return v, true
+}
+
+func (p *projector) readOptIn(v *view, s *subject) bool {
+	value := s.annotations[optInAnnotation]
+	switch {
+	case p.Peers.StandIn:
+	case strings.EqualFold(value, "true"):
+		return true
+	case value != "" && !strings.EqualFold(value, "false"):
+		v.complain(optInAnnotation, value, "it is neither true nor false", `write "true" to opt in`)
+	}
+	return false
+}
+
+// finishReferences adds what pods consume to what other tools and the policy count.
+// Without davit's own opt-in, that matters only in that it must exist.
+func (p *projector) finishReferences(v *view, s *subject, own bool) {
+	if s.suspended {
+		v.references = nil
+		return
+	}
+	if own || len(v.references) > 0 || v.reloader.hasPatterns() {
+		for _, r := range referencesOf(&s.template.Spec) {
+			if own || r.required() && p.watches(r.config.kind) && !slices.Contains(v.references, r) {
+				r.unread = r.unread || !own
+				v.references = append(v.references, r)
+			}
+		}
+	}
+	for i := range v.references {
+		if r := &v.references[i]; slices.Contains(v.ignored, r.config) {
+			r.unread = true
+		}
+	}
+	v.references = sortReferences(v.references)
 }

@@ -8,17 +8,34 @@ import (
 )
 
 func (m *Machine) dueReason(w *workload) string {
-	if w.burst.deadline(&m.settings).Equal(w.burst.last.Add(m.settings.GracePeriod)) {
+	if w.burst.end(m.settings).Equal(w.burst.last.Add(m.settings.GracePeriod)) {
 		return fmt.Sprintf("its configs have been quiet for the grace period of %s", m.settings.GracePeriod)
 	}
 	return fmt.Sprintf("its configs have kept changing for the maximum delay of %s", m.settings.MaxDelay)
 }
 
-func caveatOf(w *workload) string {
-	if w.view.caveat == "" {
-		return ""
+// consequence says how a restart replaces the pods, unless that is by a plain rollout.
+func (m *Machine) consequence(w *workload) string {
+	switch v := w.view; {
+	case v.method == byEviction:
+		return "; its pods are evicted one by one"
+	case v.method == byReplacement:
+		return "; it is deleted and created again"
+	case m.pauses(w):
+		return "; it is paused for " + v.pause().period.String()
+	case v.method == byTemplate && v.caveat != "":
+		return "; " + v.caveat
 	}
-	return "; " + w.view.caveat
+	return ""
+}
+
+// missingIn names what blocks the workload.
+func missingIn(w *workload) string {
+	s := w.slots[slices.IndexFunc(w.slots, (*slot).blocking)]
+	if s.content() != nil {
+		return "key " + s.key + " of " + s.configID
+	}
+	return s.configID
 }
 
 // staleReason names each config that pods may have started with other content of, and the keys.
@@ -49,7 +66,7 @@ func (m *Machine) staleReason(w *workload) string {
 
 func verbFor(s *slot, ran sample) string {
 	switch {
-	case s.config.live() == nil:
+	case s.content() == nil:
 		return "was deleted"
 	case ran.digest == doubtful:
 		return "may differ from what its pods started with"
@@ -66,7 +83,7 @@ func (m *Machine) differingKeys(s *slot, ran sample) []string {
 	case s.key != "":
 		return []string{s.key}
 	case ran.seen:
-		return changedKeys(s.reference, ran.content, s.config.live())
+		return changedKeys(s.reference, ran.content, s.content())
 	}
 	return m.digester.unhinted(s, ran.hints)
 }

@@ -1,33 +1,34 @@
 package restart
 
 import (
-	"encoding/json"
-	"slices"
 	"time"
-
-	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/davit-operator/davit/core/port"
 )
 
-// maxAttempts bounds the restarts of unknown outcome that are remembered for one workload.
-const maxAttempts = 8
-
-// request is a read or write in flight.
+// request is one in flight about a workload.
 type request struct {
 	workload *workload
-	version  string // that it was decided on
-	read     bool
-	record   string
-	trigger  string // empty unless it is a restart
+	purpose  purpose
+	version  string   // that it was decided on
+	after    position // everything up to here had happened before it was sent
+	sent     *patch
+	subject  string // the pod or Job that it is about
 }
 
-// attempt is a restart that was sent.
-type attempt struct {
-	trigger string
-	after   position // everything up to here had happened before it was sent
-	reason  string
-}
+type purpose uint8
+
+const (
+	toRead purpose = iota
+	toRecord
+	toRestart
+	toDoChores
+	toSurvey  // lists pods, for the next eviction
+	toPrepare // lists pods or Jobs, for a restart
+	toEvict
+	toClearJob
+	toCreateJob
+)
 
 // pause is a wait after a failure.
 type pause struct {
@@ -36,92 +37,60 @@ type pause struct {
 	warned  bool
 }
 
-// act does what a workload's timer was set for.
-func (m *Machine) act(now time.Time, w *workload) {
-	due := w.state == waiting && !now.Before(w.burst.deadline(&m.settings))
-	switch {
-	case w.mustRead == w.object.Version:
-		m.send(&request{workload: w, read: true})
-	case due && m.settings.DryRun:
-		m.pretend(now, w)
-	case due:
-		trigger := newTrigger(now, w.view.generation)
-		w.attempts = append(w.attempts[max(0, len(w.attempts)+1-maxAttempts):],
-			attempt{trigger: trigger, after: m.order.highest, reason: m.staleReason(w) + caveatOf(w)})
-		m.decide(port.Debug, reasonRestarting, w, m.dueReason(w))
-		m.send(&request{workload: w, record: m.recordFor(w, trigger).encode(), trigger: trigger})
-	case !now.Before(w.rival.until) && m.recordOutdated(w):
-		m.send(&request{workload: w, record: m.recordFor(w, "").encode()})
-	}
-	m.schedule(now, w)
+// call registers a request, and gives its header.
+func (m *Machine) call(r *request, target port.Ref, project port.Projection) port.Call {
+	w, call := r.workload, m.box.Call(target, project)
+	r.version, r.after = w.object.Version, m.order.highest
+	w.inFlight, m.requests[call.ID] = r, r
+	return call
 }
 
-// pretend moves on as if the workload had restarted.
-func (m *Machine) pretend(now time.Time, w *workload) {
-	m.decide(port.Info, reasonWouldRestart, w, m.staleReason(w))
-	w.rollout.starts, w.burst = []span{{m.order.highest, m.order.highest}}, burst{}
-	for _, s := range w.slots {
-		s.staying, s.maybe = samples{}, samples{}
-	}
-	m.review(now, w, cause{restarted: true})
+func (m *Machine) read(now time.Time, w *workload) {
+	w.supervision.readAt = now.Add(blindPause)
+	m.box.Add(port.Get{Call: m.call(&request{workload: w, purpose: toRead}, w.ref, w.source.project)})
 }
 
-func (m *Machine) send(r *request) {
+// patch sends the changes with their preconditions, so that all apply or none does.
+func (m *Machine) patch(r *request, p *patch) {
 	w := r.workload
-	call := m.box.Call(w.ref, projectWorkload)
-	r.version, w.inFlight, m.requests[call.ID] = w.object.Version, r, r
-	if r.read {
-		m.box.Add(port.Get{Call: call})
-		return
+	r.sent = p
+	if p.record != "" {
+		w.wrote = p.record
 	}
-	w.wrote = r.record
-	m.box.Add(port.Patch{Call: call, Body: patchBody(w.object, r)})
+	if p.xingRecord != "" {
+		w.wroteXing = p.xingRecord
+		m.tally.recordSent()
+	} else if r.purpose == toRestart {
+		m.tally.recordSent()
+	}
+	m.box.Add(port.Patch{Call: m.call(r, w.ref, w.source.project), Body: p.body(w.object), Strategic: p.strategic})
 }
 
-// patchBody holds the record, the trigger and the preconditions, so that all apply or none does.
-func patchBody(object port.Object, r *request) []byte {
-	type metadata struct {
-		UID             types.UID         `json:"uid,omitempty"`
-		ResourceVersion string            `json:"resourceVersion,omitempty"`
-		Annotations     map[string]string `json:"annotations"`
-	}
-	type template struct {
-		Metadata metadata `json:"metadata"`
-	}
-	type spec struct {
-		Template template `json:"template"`
-	}
-	patch := struct {
-		Metadata metadata `json:"metadata"`
-		Spec     *spec    `json:"spec,omitempty"`
-	}{Metadata: metadata{UID: object.UID, ResourceVersion: object.Version, Annotations: map[string]string{recordAnnotation: r.record}}}
-	if r.trigger != "" {
-		patch.Spec = &spec{template{metadata{Annotations: map[string]string{triggerAnnotation: r.trigger}}}}
-	}
-	body, _ := json.Marshal(patch) // Strings and maps of them cannot fail.
-	return body
-}
-
-func (m *Machine) answered(now time.Time, r *request, in port.Answered) {
+func (m *Machine) answered(now time.Time, r *request, reply port.Reply) {
 	w := r.workload
 	w.inFlight = nil
-	if m.workloads[w.id()] != w {
-		return
-	}
+	in, _ := reply.(port.Answered)
 	switch {
-	case in.Failure != nil:
-		m.failed(now, r, in.Failure)
-	case r.read && number(in.Object.Version) < number(r.version):
+	case m.workloads[w.id()] != w:
+		return
+	case r.purpose == toEvict:
+		m.evictionAnswered(now, r, in.Failure)
+	case r.purpose == toCreateJob || r.purpose == toClearJob:
+		m.jobAnswered(now, r, in.Failure)
+	case reply.Failed() != nil:
+		m.failed(now, r, reply.Failed())
+	case r.purpose == toSurvey || r.purpose == toPrepare:
+		listed, _ := reply.(port.Listed)
+		w.survey = newSurvey(w, r.after, listed.Objects)
+	case r.purpose == toRead && number(in.Object.Version) < number(r.version):
 		// The storage has gone back to an earlier state, and a watch from a later version may just wait.
 		w.mustRead = ""
-		for _, s := range m.sources {
-			s.Relist()
-		}
-	case r.read:
+		m.relistAll()
+	case r.purpose == toRead:
 		w.mustRead = ""
-		m.workloadChanged(now, w.ref.Resource, in.Object, m.order.sometime(m.watchedUpTo(w.ref), in.Object.Version), false)
+		m.workloadChanged(now, w.source, in.Object, m.order.sometime(w.source.knownUpTo(w.ref.Namespace), in.Object.Version), false)
 	default:
-		m.workloadChanged(now, w.ref.Resource, in.Object, m.order.next(in.Object.Version), false)
+		m.workloadChanged(now, w.source, in.Object, m.order.next(in.Object.Version), false)
 		m.written(now, r, in.Object)
 	}
 	if m.workloads[w.id()] == w {
@@ -131,47 +100,49 @@ func (m *Machine) answered(now time.Time, r *request, in port.Answered) {
 
 // written checks that the cluster kept what it accepted. Otherwise the write would repeat without end.
 func (m *Machine) written(now time.Time, r *request, object port.Object) {
-	v, _ := object.View.(*view)
-	if v != nil && (object.Version == r.version || v.rawRecord != r.record || r.trigger != "" && v.trigger != r.trigger) {
+	if v, _ := object.View.(*view); v != nil && (object.Version == r.version || !r.sent.keptIn(v)) {
 		m.failed(now, r, &port.Failure{Class: port.Refused, Message: "the cluster accepted the patch but dropped " +
 			"davit's annotations; let mutating webhooks and policies keep the annotations under davit.dev/"})
 		return
 	}
-	r.workload.backoff.Reset()
-	r.workload.pause = pause{}
+	if r.purpose == toDoChores {
+		m.decide(port.Info, reasonResumed, r.workload, r.sent.chores)
+	}
+	r.workload.succeeded()
+}
+
+func (w *workload) succeeded() {
+	w.backoff.Reset()
+	w.pause = pause{}
 }
 
 func (m *Machine) failed(now time.Time, r *request, f *port.Failure) {
 	w := r.workload
-	if r.trigger != "" && f.Class != port.Unknown && len(w.attempts) > 0 {
-		w.attempts = w.attempts[:len(w.attempts)-1] // It cannot have landed.
+	if r.purpose == toRecord && f.Denied && w.view.method.makesJob() && (w.record == nil || w.view.method == byReplacement) {
+		m.doWithoutRecords(w.source, f)
+		return
+	}
+	if r.purpose == toRestart || r.purpose == toCreateJob {
+		m.tally.restartFailed(now, w, f)
+		if f.Class != port.Unknown && len(w.attempts) > 0 {
+			w.attempts = w.attempts[:len(w.attempts)-1] // It cannot have landed.
+		}
 	}
 	// A 404 may be a proxy's. Only the watch, or a list, ends the tracking of a workload.
-	if !r.read && f.Class != port.Refused && f.Class != port.Throttled {
+	if r.sent != nil && f.Class != port.Refused && f.Class != port.Throttled {
 		w.mustRead = r.version
+	}
+	if f.Class == port.NotFound {
+		m.peekAt(w.source, w.ref.Namespace)
 	}
 	delay := w.backoff.Next(f)
 	w.pause.until, w.pause.problem = now.Add(delay), f.Message
 	m.explainFailure(now, w, f, delay)
 }
 
-// restarted takes a restart that has landed, whether its answer, a watch or a read told of it,
-// and whether this process or an earlier one sent it.
-func (m *Machine) restarted(now time.Time, w *workload, when arrival) {
-	i := slices.IndexFunc(w.attempts, func(a attempt) bool { return a.trigger == w.view.trigger })
-	reason := "another davit process made this restart"
-	switch {
-	case i >= 0 && m.order.comparable:
-		reason, when.from = w.attempts[i].reason, min(max(when.from, w.attempts[i].after+1), when.to)
-	case i >= 0:
-		reason, when.from = w.attempts[i].reason, w.attempts[i].after+1
+func (m *Machine) doWithoutRecords(s *source, f *port.Failure) {
+	if !s.readOnly {
+		m.box.Notef(port.Warning, "RecordsNotKept", s.Source, "%s; until then a change that is made while davit is down is not applied to them", f.Message)
 	}
-	w.attempts, w.burst = nil, burst{}
-	m.beginCover(w, cover{trigger: w.view.trigger, byTrigger: true}, when.span)
-	if i < 0 {
-		m.decide(port.Info, reasonRestartSeen, w, reason)
-		return
-	}
-	m.box.Measure(m.metrics.restarts, 1, w.ref.Resource.Kind)
-	m.announce(now, port.Info, reasonRestarted, w, reason)
+	s.readOnly = true
 }

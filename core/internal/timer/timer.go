@@ -3,6 +3,7 @@ package timer
 
 import (
 	"container/heap"
+	"iter"
 	"time"
 )
 
@@ -71,6 +72,18 @@ func (q *Queue[K]) PopDue(now time.Time) (key K, ok bool) {
 	q.Clear(key)
 	return key, true
 }
+
+// Due removes and yields each key whose deadline is at or before now, also those that are set meanwhile.
+func (q *Queue[K]) Due(now time.Time) iter.Seq[K] {
+	return func(yield func(K) bool) {
+		for key, ok := q.PopDue(now); ok && yield(key); {
+			key, ok = q.PopDue(now)
+		}
+	}
+}
+
+// Has reports whether key has a deadline.
+func (q *Queue[K]) Has(key K) bool { return q.byKey[key] != nil }
 
 // Len is the number of deadlines.
 func (q *Queue[K]) Len() int { return len(q.order) }

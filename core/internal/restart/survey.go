@@ -1,0 +1,95 @@
+package restart
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"slices"
+	"strings"
+
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/davit-operator/davit/core/port"
+)
+
+// survey is a list of a workload's pods, or of a CronJob's Jobs, that have not ended.
+type survey struct {
+	after    position // everything up to here had happened before it was taken
+	children []child  // in the order of a StatefulSet's ordinals
+}
+
+type child struct {
+	name  string
+	uid   types.UID
+	ready bool
+}
+
+// childView is the projection of a pod or Job that has a controller and has not ended.
+type childView struct {
+	ownerKind, ownerName string
+	ownerUID             types.UID
+	ready                bool
+}
+
+// Projected implements [port.View].
+func (childView) Projected() {}
+
+func projectChild(object runtime.Object) port.View {
+	meta, ok := object.(metav1.Object)
+	if !ok || meta.GetDeletionTimestamp() != nil || metav1.GetControllerOfNoCopy(meta) == nil {
+		return nil
+	}
+	owner := metav1.GetControllerOfNoCopy(meta)
+	v := childView{ownerKind: owner.Kind, ownerName: owner.Name, ownerUID: owner.UID}
+	switch o := object.(type) {
+	case *corev1.Pod:
+		if o.Status.Phase == corev1.PodSucceeded || o.Status.Phase == corev1.PodFailed {
+			return nil
+		}
+		v.ready = slices.ContainsFunc(o.Status.Conditions, func(c corev1.PodCondition) bool {
+			return c.Type == corev1.PodReady && c.Status == corev1.ConditionTrue
+		})
+	case *batchv1.Job:
+		if hasFinished(o) {
+			return nil
+		}
+	}
+	return v
+}
+
+// owns reports whether a child is the workload's, since selectors may overlap.
+// A custom kind may own its pods through any number of others.
+func (w *workload) owns(v childView) bool {
+	hash, named := strings.CutPrefix(v.ownerName, w.ref.Name+"-")
+	return v.ownerUID == w.object.UID || w.source.kind.Template != nil && v.ownerKind != jobs.Kind ||
+		w.ref.Resource == deployments && v.ownerKind == "ReplicaSet" && named && !strings.Contains(hash, "-")
+}
+
+func newSurvey(w *workload, after position, objects []port.Object) *survey {
+	s := &survey{after: after}
+	for _, o := range objects {
+		if v, ok := o.View.(childView); ok && w.owns(v) {
+			s.children = append(s.children, child{o.Name, o.UID, v.ready})
+		}
+	}
+	slices.SortFunc(s.children, func(a, b child) int { return cmp.Or(len(a.name)-len(b.name), cmp.Compare(a.name, b.name)) })
+	return s
+}
+
+// tag stands for a pod in a record.
+func (c child) tag() string {
+	digest := sha256.Sum256([]byte(c.uid))
+	return hex.EncodeToString(digest[:5])
+}
+
+func (s *survey) podList() string {
+	tags := make([]string, len(s.children))
+	for i, c := range s.children {
+		tags[i] = c.tag()
+	}
+	return strings.Join(tags, " ")
+}
