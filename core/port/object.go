@@ -53,5 +53,5 @@ type Object struct {
 type View interface{ Projected() }
 
 // Projection reduces an object to what a machine needs. It runs off the machine's loop,
-// so it must be pure. It must not modify the object, and should keep nothing large from it.
+// so it must be pure. It must not modify the object, nor keep a Secret's values, whose memory is used again.
 type Projection func(runtime.Object) View

@@ -1,8 +1,8 @@
 package restart
 
 import (
-"cmp"
-"slices"
+	"cmp"
+	"slices"
 )
 
 // recordOutdated reports whether a process that knew only the record would judge differently.

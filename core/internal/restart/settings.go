@@ -73,7 +73,9 @@ func (s *Settings) kinds() []Kind {
 	}
 	kinds := []Kind{{Resource: deployments}, {Resource: statefulSets}}
 	add := func(wanted bool, kind Kind) {
-		same := func(k Kind) bool { return k.Resource.Group == kind.Resource.Group && k.Resource.Plural == kind.Resource.Plural }
+		same := func(k Kind) bool {
+			return k.Resource.Group == kind.Resource.Group && k.Resource.Plural == kind.Resource.Plural
+		}
 		if wanted && !slices.ContainsFunc(kinds, same) {
 			kinds = append(kinds, kind)
 		}
@@ -135,4 +137,6 @@ func (s *Settings) configResources() []port.Resource {
 }
 
 // mayBeAbsent reports whether the resource comes from a CRD.
-func mayBeAbsent(r port.Resource) bool { return r.Group != "" && r.Group != "apps" && r.Group != "batch" }
+func mayBeAbsent(r port.Resource) bool {
+	return r.Group != "" && r.Group != "apps" && r.Group != "batch"
+}

@@ -52,7 +52,7 @@ func (set *samples) other(digest string) (sample, bool) {
 // watch may lag: it may have been replaced before the pods started.
 type slot struct {
 	reference
-	owner *workload
+	owner            *workload
 	config           *config
 	configID, partID string
 	since            position // no pod had the reference before this

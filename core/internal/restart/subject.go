@@ -22,7 +22,7 @@ type subject struct {
 	meta        metav1.Object
 	annotations map[string]string
 	template    *corev1.PodTemplateSpec
-	path []string // to the template of a custom kind
+	path        []string // to the template of a custom kind
 	selector    *metav1.LabelSelector
 	method      method
 	pace

@@ -13,10 +13,10 @@ type reloaderTally struct {
 	noTally
 	m *Machine
 
-	executed, byNamespace, actions, scanned, matched   *port.Metric
-	reconciled, skipped, errors, retries, adds         *port.Metric
-	events, processed, depth                           *port.Metric
-	reconcileSeconds, actionSeconds, queueSeconds *port.Metric
+	executed, byNamespace, actions, scanned, matched *port.Metric
+	reconciled, skipped, errors, retries, adds       *port.Metric
+	events, processed, depth                         *port.Metric
+	reconcileSeconds, actionSeconds, queueSeconds    *port.Metric
 }
 
 func newReloaderTally(m *Machine) *reloaderTally {
@@ -50,7 +50,9 @@ func newReloaderTally(m *Machine) *reloaderTally {
 	}
 }
 
-func (t *reloaderTally) count(metric *port.Metric, labels ...string) { t.m.box.Measure(metric, 1, labels...) }
+func (t *reloaderTally) count(metric *port.Metric, labels ...string) {
+	t.m.box.Measure(metric, 1, labels...)
+}
 
 func (t *reloaderTally) declare() {
 	t.m.box.Measure(t.executed, 0, "true")
