@@ -1,12 +1,13 @@
 package operator
 
 import (
+	"cmp"
 	"encoding/json"
-	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
 	"path"
+	"regexp"
 	"strconv"
 	"strings"
 	"sync"
@@ -37,6 +38,15 @@ type cluster struct {
 	version   int
 	workloads []*appsv1.Deployment
 	lease     *coordinationv1.Lease
+	app       *corev1.ConfigMap // as last edited
+	requests  []string
+	canned    []canned
+}
+
+type canned struct {
+	pattern *regexp.Regexp
+	status  int
+	body    string
 }
 
 // gate counts the requests of one sort, and can hold back their answers.
@@ -89,7 +99,8 @@ func (c *cluster) edit() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.version++
-	c.edits <- appAt(c.version)
+	c.app = appAt(c.version)
+	c.edits <- c.app
 }
 
 func (c *cluster) bookmark() {
@@ -122,6 +133,7 @@ func (c *cluster) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Content-Type", "application/json")
 	body, _ := io.ReadAll(r.Body)
 	switch last := path.Base(r.URL.Path); {
+	case c.note(w, r):
 	case c.unauthorized.Load():
 		w.WriteHeader(http.StatusUnauthorized)
 	case r.URL.Query().Has("watch"):
@@ -141,17 +153,67 @@ func (c *cluster) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		_, _ = io.WriteString(w, "{}")
 	case last == "davit-digest-key":
 		_ = json.NewEncoder(w).Encode(corev1.Secret{Data: map[string][]byte{"key": make([]byte, 32)}})
+	case path.Base(path.Dir(r.URL.Path)) == "deployments":
+		c.get(w, last)
 	default:
 		c.lists.Add(1)
-		c.list(w, last)
+		c.list(w, r, last)
 	}
 }
 
-func (c *cluster) list(w io.Writer, plural string) {
+func (c *cluster) list(w io.Writer, r *http.Request, plural string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	items, _ := json.Marshal(map[string]any{"configmaps": []any{appAt(1)}, "deployments": c.workloads}[plural])
-	_, _ = fmt.Fprintf(w, `{"metadata":{"resourceVersion":"1"},"items":%s}`, items)
+	items := map[string]any{"configmaps": []any{cmp.Or(c.app, appAt(1))}, "deployments": c.workloads}[plural]
+	if strings.Contains(r.URL.Path, "/namespaces/") && !strings.Contains(r.URL.Path, "/shop/") {
+		items = nil
+	}
+	list := map[string]any{"metadata": metav1.ListMeta{ResourceVersion: "1"}, "items": items}
+	if kind, ok := map[string]string{"configmaps": "ConfigMapList", "secrets": "SecretList"}[plural]; ok {
+		list["apiVersion"], list["kind"] = "v1", kind
+	}
+	_ = json.NewEncoder(w).Encode(list)
+}
+
+func (c *cluster) get(w http.ResponseWriter, name string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if i, err := strconv.Atoi(name); err == nil && i < len(c.workloads) {
+		_ = json.NewEncoder(w).Encode(c.workloads[i])
+		return
+	}
+	w.WriteHeader(http.StatusNotFound)
+}
+
+// answer replaces the answer to each request whose method and URL match the pattern.
+func (c *cluster) answer(pattern string, status int, body string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.canned = append(c.canned, canned{regexp.MustCompile(pattern), status, body})
+}
+
+// note logs the request, and reports whether it had a canned answer.
+func (c *cluster) note(w http.ResponseWriter, r *http.Request) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	line := r.Method + " " + r.URL.String()
+	c.requests = append(c.requests, line)
+	for _, a := range c.canned {
+		if a.pattern.MatchString(line) {
+			w.WriteHeader(a.status)
+			_, _ = io.WriteString(w, a.body)
+			return true
+		}
+	}
+	return false
+}
+
+// takeRequests empties the log.
+func (c *cluster) takeRequests() (lines []string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	lines, c.requests = c.requests, nil
+	return lines
 }
 
 func (c *cluster) watch(w http.ResponseWriter, r *http.Request, plural string) {

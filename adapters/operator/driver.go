@@ -13,6 +13,7 @@ import (
 
 	"github.com/benbjohnson/clock"
 	"github.com/prometheus/client_golang/prometheus"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/kubernetes"
 
@@ -38,7 +39,7 @@ type Ports struct {
 	Post func(ctx context.Context, contentType string, body []byte) (status int, err error)
 }
 
-// Driver is one life of the operator. Step, NextWake, Busy and Pending must be called one at a time.
+// Driver is one life of the operator. Step, NextWake, Busy, Pending and Explain must be called one at a time.
 // The other methods are safe for concurrent use.
 type Driver struct {
 	engine   *core.Engine
@@ -177,6 +178,11 @@ func (d *Driver) Busy() int { return d.engine.Busy() }
 
 // Pending is that of [port.Machine].
 func (d *Driver) Pending() []port.Work { return d.engine.Pending() }
+
+// Explain is that of [core.Engine].
+func (d *Driver) Explain(now time.Time, ref port.Ref, object runtime.Object) string {
+	return d.engine.Explain(now, ref, object)
+}
 
 // NotReady is why the operator cannot do its jobs, or empty if it can.
 func (d *Driver) NotReady() string { return *d.notReady.Load() }

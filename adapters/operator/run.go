@@ -62,7 +62,8 @@ func Run(ctx context.Context, o Options) error {
 
 	if o.Listen != "" {
 		stop, err := o.serve(ctx, server.Pages{
-			Metrics: []prometheus.Collector{l.driver.Metrics(), &wire}, NotReady: l.driver.NotReady, Live: standsInForReloader(o.Config),
+			Metrics: []prometheus.Collector{l.driver.Metrics(), &wire}, NotReady: l.driver.NotReady,
+			Explain: l.explainer(o.Config), Live: standsInForReloader(o.Config),
 		})
 		if err != nil {
 			return err

@@ -6,11 +6,15 @@ import (
 	"io"
 	"log/slog"
 	"net/http"
+	"net/http/httptest"
+	"os"
 	"regexp"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	"github.com/onsi/gomega/gbytes"
+
+	"github.com/davit-operator/davit/internal/peer"
 )
 
 var _ = Describe("Run", func() {
@@ -18,6 +22,7 @@ var _ = Describe("Run", func() {
 		c       *cluster
 		log     *gbytes.Buffer
 		options Options
+		address string
 	)
 	BeforeEach(func() {
 		c, log = newCluster(1), gbytes.NewBuffer()
@@ -37,7 +42,7 @@ var _ = Describe("Run", func() {
 			expectNoGoroutinesLeft()
 		})
 		Eventually(log).Should(gbytes.Say("msg=listening"))
-		address := regexp.MustCompile(`address=(127\.0\.0\.1:\d+)`).FindStringSubmatch(string(log.Contents()))[1]
+		address = regexp.MustCompile(`address=(127\.0\.0\.1:\d+)`).FindStringSubmatch(string(log.Contents()))[1]
 		return func(page string) (string, error) {
 			response, err := http.Get("http://" + address + page)
 			if err != nil {
@@ -74,6 +79,43 @@ var _ = Describe("Run", func() {
 		Expect(get("/healthz")).To(Equal("200 ok\n"))
 		Expect(get("/metrics")).To(And(ContainSubstring("davit_ready 0\n"), ContainSubstring(`result="refused",verb="get"}`)))
 		Expect(log).To(gbytes.Say("level=ERROR msg=StartFailed"))
+	})
+
+	It("explains what it waits for to those who ask", func(ctx context.Context) {
+		options.Config = configFrom("--restart-grace-period=1h", "--restart-max-delay=1h", "--ignore-namespaces=other")
+		Eventually(start()).WithArguments("/readyz").Should(HavePrefix("200"))
+		c.edit()
+
+		Eventually(ctx, ExplainFrom).WithArguments(address, "shop/deploy/0").Should(HaveField("Text", ContainSubstring("the restart is due in")))
+		Expect(ExplainFrom(ctx, "http://"+address+"/", "shop/deploy/web")).To(Equal(Explanation{Text: "shop/deployment/web does not exist\n", Absent: true}))
+		Expect(ExplainFrom(ctx, address, "other/deploy/0")).To(HaveField("Text", ContainSubstring("among those to ignore")))
+		Expect(ExplainFrom(ctx, address, "shop/pod/0")).Error().To(MatchError(HavePrefix(`davit watches no kind "pod"`)))
+		Expect(ExplainFrom(ctx, c.server.URL, "shop/deploy/0")).Error().To(MatchError(ContainSubstring("has no /explain")))
+	})
+
+	It("as Reloader writes under that name, and posts an alert", func() {
+		posts := make(chan string, 1)
+		receiver := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+			body, _ := io.ReadAll(r.Body)
+			posts <- r.URL.Path + " " + string(body)
+		}))
+		DeferCleanup(receiver.Close)
+		reloader := peer.NewReloader()
+		reloader.AutoAll, reloader.Alerts = true, true
+		options.Config.Restart.Peers, options.PostURL = peer.Settings{StandIn: true, Reloader: reloader}, receiver.URL+"/token"
+		Eventually(start()).WithArguments("/readyz").Should(HavePrefix("200"))
+		c.edit()
+
+		Eventually(posts).Should(Receive(HavePrefix("/token Reloader detected changes in app")))
+		Expect(c.takeRequests()).To(ContainElement(MatchRegexp(`^PATCH .*fieldManager=Reloader`)))
+	})
+
+	It("campaigns under the host's name, with a suffix that differs at each start", func() {
+		again := options
+		Expect(options.complete()).To(Succeed())
+		Expect(again.complete()).To(Succeed())
+		host, err := os.Hostname()
+		Expect(options.Config.Leader.Identity, err).To(And(HavePrefix(host+"_"), Not(Equal(again.Config.Leader.Identity))))
 	})
 
 	DescribeTable("fails at start, with the fix",

@@ -106,7 +106,7 @@ var _ = Describe("davit compat", func() {
 		Expect(page(address, "/debug/pprof/")).To(HavePrefix("404"))
 		Eventually(page).WithArguments(address, "/metrics").Should(ContainSubstring(`rest_client_requests_total{code="401"`))
 		Eventually(log.Contents).Should(ContainSubstring(`"msg":"cannot write own/configmap/reloader-meta-info`))
-		Expect(requests.Contents()).To(ContainSubstring("GET /api/v1/namespaces/own/secrets/davit-digest-key"))
+		Expect(requests).To(gbytes.Say("PUT /api/v1/namespaces/own/configmaps/reloader-meta-info"))
 		Expect(log.Contents()).To(And(ContainSubstring("nothing can be posted"), Not(MatchRegexp(`[^ ]token`))))
 	})
 

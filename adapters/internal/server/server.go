@@ -17,10 +17,11 @@ type Pages struct {
 	// NotReady gives the cause, or "" when ready.
 	NotReady func() string
 	// Live adds /live, which is Reloader's name for /healthz.
-	Live bool
+	Live    bool
+	Explain Explainer
 }
 
-// New returns a server for /metrics, /healthz and /readyz.
+// New returns a server for /metrics, /healthz, /readyz and /explain.
 func New(pages Pages) *http.Server {
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(pages.Metrics...)
@@ -30,6 +31,7 @@ func New(pages Pages) *http.Server {
 	// An unreachable cluster is no reason to be killed, so liveness ignores it.
 	mux.Handle("GET /healthz", probe(func() string { return "" }))
 	mux.Handle("GET /readyz", probe(pages.NotReady))
+	mux.Handle("GET /explain", pages.Explain)
 	if pages.Live {
 		mux.HandleFunc("GET /live", func(w http.ResponseWriter, _ *http.Request) { _, _ = fmt.Fprint(w, "alive") })
 	}

@@ -1,0 +1,152 @@
+package operator
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/client-go/rest"
+
+	"github.com/davit-operator/davit/adapters/internal/kube"
+	"github.com/davit-operator/davit/core"
+	"github.com/davit-operator/davit/core/port"
+)
+
+// Question asks what an operator with some settings makes of a workload.
+type Question struct {
+	Workload string // namespace/kind/name
+	// Config's Namespace, if it is empty, is found by looking for the digest key.
+	Config  core.Config
+	Cluster *rest.Config
+	// Home stands for the operator's namespace if the credentials do not allow that search.
+	Home string
+}
+
+// Explanation is the answer to a [Question].
+type Explanation struct {
+	Text string
+	// Absent says that the workload does not exist.
+	Absent bool
+	// Caveat, if it is set, says what Text cannot be relied on for.
+	Caveat string
+}
+
+// reader is how messages name the account behind a [Question].
+const reader = "your account"
+
+// Explain reads the cluster as a starting operator would, and describes the workload. It writes nothing.
+func Explain(ctx context.Context, q Question) (Explanation, error) {
+	if err := Validate(q.Config); err != nil {
+		return Explanation{}, err
+	}
+	ref, err := parseWorkload(q.Config, q.Workload)
+	if err != nil {
+		return Explanation{}, err
+	}
+	if why := outOfScope(q.Config, ref.Namespace); why != "" {
+		return Explanation{Text: notWatched(ref, why)}, nil
+	}
+	if q.Cluster == nil {
+		return Explanation{}, errors.New("no cluster is given; set Question.Cluster")
+	}
+	ports, err := connect(q.Cluster)
+	if err != nil {
+		return Explanation{}, err
+	}
+	client := &kube.Client{Typed: ports.Client, Dynamic: ports.Dynamic, Server: ports.Server, Clock: ports.Clock, Account: reader}
+	object, err := fetch(ctx, client, ref)
+	if err != nil {
+		return Explanation{}, err
+	}
+	config, caveat := q.Config, ""
+	if config.Namespace, caveat, err = findKey(ctx, q, client); err != nil {
+		return Explanation{}, err
+	}
+	if config.Restart.MaxConcurrent == 0 { // Otherwise any rollout in scope may be what it waits for.
+		if config.Namespaces, err = namespacesNeeded(ctx, client, config, ref, object); err != nil {
+			return Explanation{}, err
+		}
+	}
+	config.DryRun = true
+	_, _ = rand.Read(config.Entropy[:]) // It never fails.
+	driver := NewDriver(config, ports)
+	driver.client = *client
+	if err := driver.readOnce(ctx, config.Restart.Peers.StandIn); err != nil {
+		return Explanation{}, err
+	}
+	return Explanation{Text: driver.Explain(ports.Clock.Now(), ref, object), Absent: object == nil, Caveat: caveat}, nil
+}
+
+func notWatched(ref port.Ref, why string) string {
+	return fmt.Sprintf("%s is not watched: %s\n", ref, why)
+}
+
+// readOnce starts the core and carries out its reads. It gives no tick, so nothing falls due, and its watches see nothing.
+func (d *Driver) readOnce(ctx context.Context, standIn bool) error {
+	for queue := d.Step(d.ports.Clock.Now(), port.Start{}); len(queue) > 0; queue = queue[1:] {
+		var reply port.Reply
+		switch request := queue[0].(type) {
+		case port.Watch:
+			reply = port.Opened{ID: request.ID}
+		case port.Get, port.List:
+			reply = d.Do(ctx, request)
+		default:
+			continue
+		}
+		// The core does without a digest key, and without a kind that is not served.
+		switch failure := reply.Failed(); {
+		case failure == nil:
+		case failure.Class != port.NotFound:
+			return errors.New(failure.Message)
+		case standIn && queue[0].Header().Target.Name == keyName:
+			// A stand-in lacks the key only if its role forbids making one, so its records have none.
+			failure.Class, failure.Denied = port.Refused, true
+		}
+		queue = append(queue, d.Step(d.ports.Clock.Now(), reply)...)
+	}
+	if problem := d.NotReady(); problem != "" {
+		return errors.New("an operator with these settings would not be ready: " + problem)
+	}
+	return nil
+}
+
+// namespacesNeeded are those of the workload and of all that it follows, however indirectly, since a cycle may run through them.
+func namespacesNeeded(ctx context.Context, client *kube.Client, config core.Config, first port.Ref, object runtime.Object) ([]string, error) {
+	seen, namespaces := map[port.Ref]bool{first: true}, map[string]bool{first.Namespace: true}
+	for queue := follows(config, object); len(queue) > 0; queue = queue[1:] {
+		ref := queue[0]
+		if seen[ref] || outOfScope(config, ref.Namespace) != "" {
+			continue
+		}
+		seen[ref], namespaces[ref.Namespace] = true, true
+		next, err := fetch(ctx, client, ref)
+		if err != nil {
+			return nil, err
+		}
+		queue = append(queue, follows(config, next)...)
+	}
+	return slices.Sorted(maps.Keys(namespaces)), nil
+}
+
+// follows passes over a malformed entry, which is for the core to report.
+func follows(config core.Config, object runtime.Object) (refs []port.Ref) {
+	workload, ok := object.(metav1.Object)
+	if !ok {
+		return nil
+	}
+	for _, name := range items(workload.GetAnnotations()["davit.dev/restart-after"]) {
+		if strings.Count(name, "/") == 1 {
+			name = workload.GetNamespace() + "/" + name
+		}
+		if ref, err := parseWorkload(config, name); err == nil {
+			refs = append(refs, ref)
+		}
+	}
+	return refs
+}
