@@ -21,7 +21,6 @@ type decoder struct {
 	file     string
 	result   *Scenario // as far as it has been read
 	failed   bool      // in the current part
-	patterns bool      // are allowed in names, as in an expectation
 	catalog  *kinds.Catalog
 	crds     map[*kinds.Kind]*tree.Node
 	objects  int

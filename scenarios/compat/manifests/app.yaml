@@ -1,0 +1,2 @@
+# The ConfigMap of the acceptance cases.
+{apiVersion: v1, kind: ConfigMap, metadata: {name: app, namespace: shop}, data: {mode: fast}}

@@ -1,0 +1,9 @@
+# The Deployment of the acceptance cases, with no annotation.
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: web, namespace: shop}
+spec:
+  selector: {matchLabels: {app: web}}
+  template:
+    metadata: {labels: {app: web}}
+    spec: {containers: [{name: main, image: "web:1", envFrom: [configMapRef: {name: app}]}]}
