@@ -18,14 +18,27 @@ type counts struct {
 	restarts, rollouts map[kinds.Key]int
 	writes             []kinds.Key // since the last expect step
 	events             []*corev1.Event
+	recorded           map[recordedRestart]bool
 	posts              []post
 }
 
 func newCounts() counts {
-	return counts{restarts: map[kinds.Key]int{}, rollouts: map[kinds.Key]int{}}
+	return counts{restarts: map[kinds.Key]int{}, rollouts: map[kinds.Key]int{}, recorded: map[recordedRestart]bool{}}
 }
 
-func (w *world) count(c cluster.Change, actor model.Actor) {
+// restart is a write of the operator that counts as one. The zero value is none.
+type restart struct {
+	workload kinds.Key
+	how      string
+}
+
+type recordedRestart struct {
+	workload kinds.Key
+	at       string
+	n        int
+}
+
+func (w *world) count(c cluster.Change, actor model.Actor) restart {
 	if event, ok := c.After.(*corev1.Event); ok && c.Before == nil && !c.Background {
 		w.counts.events = append(w.counts.events, event)
 	}
@@ -33,44 +46,43 @@ func (w *world) count(c cluster.Change, actor model.Actor) {
 		w.counts.writes = append(w.counts.writes, c.Key)
 	}
 	if !c.Key.Kind.IsWorkload() || c.After == nil {
-		return
+		return restart{}
 	}
 	v := w.model.Workload(c.Key).Latest()
 	if v.Seq != w.seq {
-		return
+		return restart{}
 	}
 	if v.Rollout {
 		w.counts.rollouts[c.Key]++
 	}
-	if actor != model.Operator {
-		if v.Rollout && v.Return && !v.FromRest {
-			w.reach("rollout reverted half way")
-		}
-	} else if restarted, how := w.restartIn(c); how != "" {
-		w.counts.restarts[restarted]++
+	r := w.restartIn(c, w.recordsNewRestart(c))
+	switch {
+	case actor == model.Operator && r.how != "":
+		w.counts.restarts[r.workload]++
+		return r
+	case actor != model.Operator && v.Rollout && v.Return && !v.FromRest:
+		w.reach("rollout reverted half way")
 	}
+	return restart{}
 }
 
-// restartIn says which workload a write of the operator restarts, and how. How is empty if it restarts none.
-func (w *world) restartIn(c cluster.Change) (restarted kinds.Key, how string) {
-	if !c.Key.Kind.IsWorkload() || c.After == nil {
-		return c.Key, ""
-	}
+// restartIn says what a write to a workload amounts to, if it is the operator's.
+func (w *world) restartIn(c cluster.Change, recorded bool) restart {
 	workload := w.model.Workload(c.Key)
 	switch v, owner := workload.Latest(), metav1.GetControllerOf(c.After); {
 	case c.Before == nil && owner != nil && owner.Kind == kinds.CronJob.Name:
-		return kinds.CronJob.Key(c.Key.Namespace, owner.Name), "new Job " + c.Key.Name
+		return restart{kinds.CronJob.Key(c.Key.Namespace, owner.Name), "new Job " + c.Key.Name}
 	case c.Before == nil && v.Annotations["davit.dev/replaces"] == "":
-		return c.Key, "created again"
+		return restart{c.Key, "created again"}
 	case c.Before == nil:
 	case v.Rollout && !givesSchedulerBack(workload):
-		return c.Key, fmt.Sprintf("new pod template, revision %d", v.Revision.Number)
+		return restart{c.Key, fmt.Sprintf("new pod template, revision %d", v.Revision.Number)}
 	case v.Restarted:
-		return c.Key, "restartAt moved; pod template untouched"
-	case beginsEvictions(c):
-		return c.Key, "its pods are to be evicted; pod template untouched"
+		return restart{c.Key, "restartAt moved; pod template untouched"}
+	case recorded && c.Key.Kind != kinds.Job && c.Key.Kind != kinds.CronJob:
+		return restart{c.Key, "its pods are to be evicted; pod template untouched"}
 	}
-	return c.Key, ""
+	return restart{}
 }
 
 // givesSchedulerBack reports whether the latest write undid what Wave's webhook did, and set no trigger.
@@ -80,15 +92,23 @@ func givesSchedulerBack(workload *model.Workload) bool {
 		before.Annotations[judge.TriggerAnnotation] == after.Annotations[judge.TriggerAnnotation]
 }
 
-func beginsEvictions(c cluster.Change) bool {
-	var before, after struct {
-		Last struct {
-			N int `json:"n"`
-		} `json:"last"`
-		Evict json.RawMessage `json:"evict"`
+// recordsNewRestart reports whether the workload's record names a last restart that it has not named before.
+func (w *world) recordsNewRestart(c cluster.Change) bool {
+	text := c.After.GetAnnotations()[judge.RecordAnnotation]
+	if c.Before != nil && c.Before.GetAnnotations()[judge.RecordAnnotation] == text {
+		return false
 	}
-	// A record that does not parse holds no restart.
-	_ = json.Unmarshal([]byte(c.Before.GetAnnotations()[judge.RecordAnnotation]), &before)
-	_ = json.Unmarshal([]byte(c.After.GetAnnotations()[judge.RecordAnnotation]), &after)
-	return len(after.Evict) > 0 && after.Last.N > before.Last.N
+	var record struct {
+		Last struct {
+			At json.RawMessage `json:"at"`
+			N  int             `json:"n"`
+		} `json:"last"`
+	}
+	if json.Unmarshal([]byte(text), &record) != nil || record.Last.N == 0 {
+		return false
+	}
+	last := recordedRestart{c.Key, string(record.Last.At), record.Last.N}
+	known := w.counts.recorded[last]
+	w.counts.recorded[last] = true
+	return !known
 }

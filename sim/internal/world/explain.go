@@ -3,9 +3,6 @@ package world
 import (
 	"fmt"
 	"strings"
-	"time"
-
-	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/davit-operator/davit/core/port"
 	"github.com/davit-operator/davit/sim/internal/kinds"
@@ -20,11 +17,7 @@ func (w *world) testExplains(key kinds.Key, texts []string) []Mismatch {
 	if p != nil {
 		resource := port.Resource{Group: key.Kind.Group, Version: key.Kind.Version, Plural: key.Kind.Plural, Kind: key.Kind.Name}
 		ref := port.Ref{Resource: resource, Namespace: key.Namespace, Name: key.Name}
-		if explainer, ok := any(p.driver).(interface {
-			Explain(time.Time, port.Ref, runtime.Object) string
-		}); ok {
-			said = explainer.Explain(w.now, ref, w.backend.State().Get(key))
-		}
+		said = p.driver.Explain(w.now, ref, w.backend.State().Get(key))
 	}
 	var lacking []string
 	for _, text := range texts {

@@ -45,7 +45,7 @@ func (w *world) recordPods(key kinds.Key, summary string) {
 	}
 }
 
-func (w *world) recordChange(c cluster.Change, actor model.Actor) {
+func (w *world) recordChange(c cluster.Change, actor model.Actor, r restart) {
 	e := Entry{Object: c.Key.String()}
 	switch {
 	case c.Background:
@@ -62,19 +62,18 @@ func (w *world) recordChange(c cluster.Change, actor model.Actor) {
 	case c.Key.Kind == kinds.Lease && holderOf(c.Before) == holderOf(c.After):
 		return
 	default:
-		e = w.operatorEntry(c)
+		e = w.operatorEntry(c, r)
 	}
 	w.record(e)
 }
 
-func (w *world) operatorEntry(c cluster.Change) Entry {
+func (w *world) operatorEntry(c cluster.Change, r restart) Entry {
 	e := Entry{Kind: Write, Replica: w.sending.process.replica, Object: c.Key.String()}
-	restarted, how := w.restartIn(c)
 	switch event, isEvent := c.After.(*corev1.Event); {
 	case isEvent:
 		e.Kind, e.Object, e.Text = Emitted, w.involved(event).String(), event.Type+" Event "+event.Reason
-	case how != "":
-		e.Kind, e.Object, e.Text = Restart, restarted.String(), fmt.Sprintf("RESTART %d: %s", w.counts.restarts[restarted], how)
+	case r.how != "":
+		e.Kind, e.Object, e.Text = Restart, r.workload.String(), fmt.Sprintf("RESTART %d: %s", w.counts.restarts[r.workload], r.how)
 	case c.Key.Kind == kinds.Lease:
 		e.Text = "now held by " + cmp.Or(holderOf(c.After), "nobody")
 	case c.Key.Kind == kinds.Pod:

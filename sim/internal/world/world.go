@@ -207,9 +207,9 @@ func (w *world) absorb(actor model.Actor) {
 		w.version = max(w.version, change.Version)
 		w.model.Observe(change, at, by)
 		w.witness(change, at, by)
-		w.count(change, by)
+		restarted := w.count(change, by)
 		if w.options.Timeline && w.starts > 0 {
-			w.recordChange(change, by)
+			w.recordChange(change, by, restarted)
 		}
 		if change.Key.Kind == kinds.Lease && by != model.Operator {
 			w.stir()
