@@ -33,6 +33,8 @@ type builder struct {
 	written []kinds.Key
 	// owesStart says that a step of the fuzzer's may have left the operator down.
 	owesStart bool
+	// verbs are those of requests that not every run makes, for faults to aim at.
+	verbs []string
 }
 
 // Generate makes up a small cluster and about 30 steps.
@@ -95,6 +97,8 @@ func (m menu) pick(random *rand.Rand) action {
 func (b *builder) oneIn(n int) bool { return b.random.IntN(n) == 0 }
 
 func pick[T any](b *builder, choices ...T) T { return choices[b.random.IntN(len(choices))] }
+
+func (b *builder) give(m scenario.Manifest) { b.trial.Base.Given = append(b.trial.Base.Given, m) }
 
 func (b *builder) add(a scenario.Action) {
 	b.trial.Steps = append(b.trial.Steps, Step{Step: scenario.Step{Action: a}})

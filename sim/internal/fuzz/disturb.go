@@ -14,10 +14,13 @@ import (
 func Disturb(s *scenario.Scenario, random *rand.Rand) *Trial {
 	b := &builder{random: random, trial: Trial{Base: *s, Disturbed: true}}
 	b.trial.Base.Steps, b.trial.Base.Seed = nil, random.Uint64N(1000)
-	config, _ := s.Flags.Config() // Loading has checked the flags.
+	config, _ := s.Config(s.Flags) // Loading has checked the flags.
 	b.periods = []time.Duration{config.Restart.GracePeriod, config.Restart.MaxDelay}
 	b.watched = []*kinds.Kind{kinds.ConfigMap, kinds.Secret}
 	b.aimAt(s.Given)
+	if s.Replicas > 0 {
+		b.periods = append(b.periods, leasePeriods()...)
+	}
 	faults := b.swarm(append(b.faults(), action{weight: 2, needed: true, do: func() { b.wait(b.pause()) }}))
 	calm, down := 1+random.IntN(4), false
 	for _, step := range s.Steps {

@@ -1,6 +1,7 @@
 package fuzz
 
 import (
+	"slices"
 	"time"
 
 	"github.com/davit-operator/davit/sim/internal/scenario"
@@ -50,9 +51,12 @@ func (b *builder) start() {
 // fault mostly aims at writes. With no verb and a skip, it can hit any request of a start or a restart.
 func (b *builder) fault(e scenario.FaultError) {
 	f := scenario.Fault{Error: e, Times: 1, Verb: pick(b, "patch", "patch", "patch", "", "", "get", "list", "watch", "create")}
+	if len(b.verbs) > 0 && b.oneIn(2) {
+		f.Verb = pick(b, b.verbs...)
+	}
 	crashes := e == scenario.CrashBefore || e == scenario.CrashAfter || e == scenario.LandsAfterCrash
 	switch {
-	case e == scenario.LandsAfterCrash && f.Verb != "create":
+	case e == scenario.LandsAfterCrash && !slices.Contains([]string{"create", "delete", "evict"}, f.Verb):
 		f.Verb = "patch"
 	case f.Verb == "":
 		f.Skip = pick(b, 0, 0, 1, 2, b.random.IntN(20))

@@ -14,6 +14,7 @@ import (
 // restarts generates what happens to configs and the workloads that read them.
 type restarts struct {
 	*builder
+	variety
 	configs   []*config
 	workloads []*workload
 	values    int
@@ -22,19 +23,15 @@ type restarts struct {
 
 func restartJob(b *builder) []action {
 	g := &restarts{builder: b}
+	var more []action
+	// Half of the runs are on davit's own opt-in and nothing else, since all the rest builds on that.
+	if g.trial.Base.Seed%2 == 1 {
+		more = g.vary()
+	}
 	g.trial.Base.Flags = g.flags()
 	g.populate()
-	onConfig := func(do func(*config)) func() { return func() { do(pick(b, g.configs...)) } }
-	onWorkload := func(do func(*workload)) func() {
-		return func() {
-			if w := pick(b, g.workloads...); w.exists {
-				do(w)
-			} else {
-				g.add(scenario.Apply{Objects: []scenario.Manifest{g.workloadManifest(w)}})
-			}
-		}
-	}
-	return []action{
+	onConfig, onWorkload := g.onConfig, g.onWorkload
+	return append([]action{
 		{weight: 8, needed: true, do: onConfig(g.edit)},
 		{weight: 6, do: onConfig(g.revert)},
 		{weight: 1, do: onConfig(g.storm)},
@@ -43,7 +40,7 @@ func restartJob(b *builder) []action {
 		{weight: 2, do: onConfig(g.deleteOrCreate)},
 		{weight: 4, do: onWorkload(g.setImage)},
 		{weight: 2, do: onWorkload(g.setReferences)},
-		{weight: 3, do: onWorkload(func(w *workload) { g.add(scenario.Undo{Workload: w.key}) })},
+		{weight: 3, do: onWorkload(g.undo)},
 		{weight: 1, do: onWorkload(g.putTemplateBack)},
 		{weight: 1, do: onWorkload(g.scale)},
 		{weight: 3, do: onWorkload(g.setPods)},
@@ -53,11 +50,29 @@ func restartJob(b *builder) []action {
 		{weight: 1, do: g.reconfigure},
 		{weight: 2, do: onWorkload(g.excursion)},
 		{weight: 1, do: onWorkload(g.fight)},
+	}, more...)
+}
+
+func (g *restarts) onConfig(do func(*config)) func() {
+	return func() { do(pick(g.builder, g.configs...)) }
+}
+
+// onWorkload creates the workload instead, if it is missing.
+func (g *restarts) onWorkload(do func(*workload)) func() {
+	return func() {
+		if w := pick(g.builder, g.workloads...); w.exists {
+			do(w)
+		} else {
+			g.add(scenario.Apply{Objects: []scenario.Manifest{g.workloadManifest(w)}})
+		}
 	}
 }
 
 func (g *restarts) flags() scenario.Flags {
-	var flags scenario.Flags
+	flags := slices.Clone(g.settings)
+	if g.trial.Base.Compat != "" {
+		return flags
+	}
 	grace := pick(g.builder, 5*time.Second, 5*time.Second, 5*time.Second, 2*time.Second, time.Second, 0)
 	limit := pick(g.builder, time.Minute, grace, 2*grace, 2*grace+2*time.Second)
 	if grace != 5*time.Second {
@@ -77,7 +92,7 @@ func (g *restarts) flags() scenario.Flags {
 	if g.oneIn(50) {
 		flags = append(flags, scenario.Flag{Name: "dry-run", Value: "true"})
 	}
-	g.periods = []time.Duration{grace, grace, limit}
+	g.periods = append([]time.Duration{grace, grace, limit}, g.lengths...)
 	return flags
 }
 
@@ -91,7 +106,7 @@ func (g *restarts) reconfigure() {
 // fresh is a value that no config has had.
 func (g *restarts) fresh() string {
 	g.values++
-	return "v" + strconv.Itoa(g.values)
+	return "v" + strconv.Itoa(g.values) + g.oddities
 }
 
 // set gives the config other data, and creates it if it is missing.
@@ -175,19 +190,39 @@ func (g *restarts) deleteOrCreate(c *config) {
 }
 
 func (g *restarts) patchTemplate(w *workload, template fields) {
-	g.add(scenario.Patch{Object: w.key, Fields: fields{"spec": fields{"template": template}}})
-	g.mark()
+	if w.key.Kind != kinds.Job { // Its template is immutable.
+		g.add(scenario.Patch{Object: w.key, Fields: nested(w.key.Kind.Template, template)})
+		g.mark()
+	}
 }
 
-// setImage draws on few images, so that templates come back.
+func (g *restarts) annotate(key kinds.Key, name string, value any) {
+	g.add(scenario.Patch{Object: key, Fields: fields{"metadata": fields{"annotations": fields{name: value}}}})
+}
+
+func (g *restarts) undo(w *workload) {
+	if isApp(w.key.Kind) {
+		g.add(scenario.Undo{Workload: w.key})
+	}
+}
+
+// setImage draws on few images, so that templates come back. A custom kind's lists cannot be merged, so it gets an annotation.
 func (g *restarts) setImage(w *workload) {
 	image := pick(g.builder, "app:1", "app:2", "app:2", "app:3")
+	if w.key.Kind.Custom {
+		g.patchTemplate(w, fields{"metadata": fields{"annotations": fields{"release": image}}})
+		return
+	}
 	g.patchTemplate(w, fields{"spec": fields{"containers": []any{fields{"name": "main", "image": image}}}})
 }
 
 func (g *restarts) setReferences(w *workload) {
 	spec := g.podSpec(w)
-	spec["$patch"] = "replace"
+	if w.key.Kind.Custom {
+		spec = fields{"containers": spec["containers"], "initContainers": spec["initContainers"], "volumes": spec["volumes"]}
+	} else {
+		spec["$patch"] = "replace"
+	}
 	g.patchTemplate(w, fields{"spec": spec})
 }
 
@@ -197,8 +232,8 @@ func (g *restarts) putTemplateBack(w *workload) {
 }
 
 func (g *restarts) scale(w *workload) {
-	if w.key.Kind != kinds.DaemonSet {
-		g.add(scenario.Patch{Object: w.key, Fields: fields{"spec": fields{"replicas": int64(g.random.IntN(4))}}})
+	if scales(w.key.Kind) {
+		g.add(scenario.Patch{Object: w.key, Fields: nested(besideTemplate(w.key.Kind), fields{"replicas": int64(g.random.IntN(4))})})
 	}
 }
 
@@ -216,6 +251,9 @@ func (g *restarts) setPods(w *workload) {
 // deletePod guesses a name. If there is no such pod, the step is passed over.
 func (g *restarts) deletePod(w *workload) {
 	name := w.key.Name + "-" + strconv.Itoa(g.random.IntN(2))
+	if !isApp(w.key.Kind) {
+		return
+	}
 	if w.key.Kind != kinds.StatefulSet {
 		name = w.key.Name + "-" + w.key.Kind.Short[0] + strconv.Itoa(1+g.random.IntN(4))
 	}
@@ -229,15 +267,16 @@ func (g *restarts) deleteWorkload(w *workload) {
 
 // rare does the things that people seldom do.
 func (g *restarts) rare(w *workload) {
-	annotate := func(name string, value any) {
-		g.add(scenario.Patch{Object: w.key, Fields: fields{"metadata": fields{"annotations": fields{name: value}}}})
-	}
 	switch n := g.random.IntN(8); {
 	case n < 3 || !w.optedIn:
 		w.optedIn = !w.optedIn
-		annotate(judge.OptInAnnotation, strconv.FormatBool(w.optedIn))
+		if w.optedIn {
+			g.annotate(w.key, w.optIn.name, w.optIn.yes)
+		} else {
+			g.annotate(w.key, w.optIn.name, w.optIn.no)
+		}
 	case n == 3:
-		annotate(judge.RecordAnnotation, pick[any](g.builder, nil, "null", "{"))
+		g.annotate(w.key, judge.RecordAnnotation, pick[any](g.builder, nil, "null", "{"))
 	case n == 4 && !g.keyLost:
 		g.keyLost = true
 		g.add(scenario.Delete{Objects: []kinds.Key{{Kind: kinds.Secret, Namespace: kinds.DefaultNamespace, Name: judge.KeySecret}}})

@@ -15,7 +15,7 @@ func Shrink(t *Trial, failed Outcome, run Runner, budget int) Outcome {
 	for progress := true; progress; {
 		progress = false
 		for _, pass := range []func(*Trial) iter.Seq[*Trial]{
-			withoutSteps, withoutObjects, withoutFlags, withMergedWaits, withoutPairs, withSimplerSteps, withSmallerManifests,
+			withoutSteps, withoutObjects, withoutFlags, withPlainerSetUp, withMergedWaits, withoutPairs, withSimplerSteps, withSmallerManifests,
 		} {
 			for s.improve(pass(s.trial)) {
 				progress = true
@@ -42,12 +42,26 @@ func (s *shrinker) improve(candidates iter.Seq[*Trial]) bool {
 		if outcome.Signature != s.outcome.Signature {
 			continue
 		}
-		if _, err := scenario.Parse("shrunk.yaml", scenario.Encode(outcome.Replay())); err == nil {
+		if s.survivesWriting(candidate, outcome) {
 			s.trial, s.outcome = candidate, outcome
 			return true
 		}
 	}
 	return false
+}
+
+// survivesWriting reports whether the trial loads as a file. Loading decides from the flags which custom kinds
+// have pods, so a trial that has any must also fail again.
+func (s *shrinker) survivesWriting(t *Trial, outcome Outcome) bool {
+	loaded, err := scenario.Parse("shrunk.yaml", scenario.Encode(outcome.Replay()))
+	if err != nil || len(t.Base.Kinds) == 0 || outcome.Signature == differs {
+		return err == nil
+	}
+	again := Trial{Base: *loaded[0]}
+	for _, step := range loaded[0].Steps {
+		again.Steps = append(again.Steps, Step{Step: step})
+	}
+	return again.Run(s.run).Signature == outcome.Signature
 }
 
 func (t *Trial) with(change func(*Trial)) *Trial {
@@ -100,6 +114,40 @@ func withoutFlags(t *Trial) iter.Seq[*Trial] {
 		}
 		next.Base.Flags = slices.Delete(next.Base.Flags, from, to)
 	})
+}
+
+// withPlainerSetUp drops a variable, a gap in the permissions or a replica.
+func withPlainerSetUp(t *Trial) iter.Seq[*Trial] {
+	var changes []func(*Trial)
+	for i := range t.Base.Env {
+		changes = append(changes, func(next *Trial) { next.Base.Env = slices.Delete(slices.Clone(t.Base.Env), i, i+1) })
+	}
+	for i := range t.Base.Deny {
+		changes = append(changes, func(next *Trial) { next.Base.Deny = slices.Delete(slices.Clone(t.Base.Deny), i, i+1) })
+	}
+	for n := range t.Base.Replicas {
+		if !slices.ContainsFunc(t.Steps, func(s Step) bool { return namesReplicaAbove(s.Action, n) }) {
+			changes = append(changes, func(next *Trial) { next.Base.Replicas = n })
+		}
+	}
+	return func(yield func(*Trial) bool) {
+		for _, change := range changes {
+			if !yield(t.with(change)) {
+				return
+			}
+		}
+	}
+}
+
+func namesReplicaAbove(a scenario.Action, n int) bool {
+	var r scenario.Replica
+	switch a := a.(type) {
+	case scenario.Operator:
+		r = a.Replica
+	case scenario.Fault:
+		r = a.Replica
+	}
+	return int(r) > n || r != 0 && n == 0
 }
 
 // withoutPairs finds steps that can go only together, such as an edit and its revert. In place of

@@ -43,6 +43,13 @@ func simplerActions(a scenario.Action) []scenario.Action {
 		for _, d := range rounder(orZero(a.Startup)) {
 			out = append(out, scenario.Pods{Workload: a.Workload, Ready: a.Ready, Startup: &d})
 		}
+	case scenario.Operator:
+		if a.Replica != 0 {
+			out = append(out, scenario.Operator{Do: a.Do})
+		}
+		for i := range a.Flags {
+			out = append(out, scenario.Operator{Do: a.Do, Flags: slices.Delete(slices.Clone(a.Flags), i, i+1)})
+		}
 	case scenario.Fault:
 		out = simplerFaults(a)
 	case scenario.Patch:
@@ -81,6 +88,7 @@ func simplerFaults(f scenario.Fault) []scenario.Action {
 	}
 	try(func(f *scenario.Fault) { f.Times, f.For = 1, 0 })
 	try(func(f *scenario.Fault) { f.Skip = 0 })
+	try(func(f *scenario.Fault) { f.Replica = 0 })
 	try(func(f *scenario.Fault) { f.Delay = 0 })
 	try(func(f *scenario.Fault) { f.Error = "" })
 	try(func(next *scenario.Fault) { next.Object = scenario.Fault{}.Object })
@@ -125,7 +133,8 @@ func dispensable(name string) (whole, entries bool) {
 	case "env", "envFrom", "volumeMounts", "volumes", "initContainers", "annotations", "data", "stringData", "binaryData":
 		return true, true
 	case "replicas", "strategy", "updateStrategy", "podManagementPolicy", "optional", "subPath", "subPathExpr", "items",
-		"resources", "livenessProbe", "readinessProbe", "startupProbe", "affinity", "tolerations", "args", "command":
+		"resources", "livenessProbe", "readinessProbe", "startupProbe", "affinity", "tolerations", "args", "command",
+		"paused", "suspend", "concurrencyPolicy", "progressDeadlineSeconds", "schedulerName":
 		return true, false
 	}
 	return false, false
@@ -145,6 +154,7 @@ func smallerFields(object fields) []fields {
 	}
 	for _, name := range slices.Sorted(maps.Keys(object)) {
 		whole, entries := dispensable(name)
+		entries = entries || name == "containers"
 		if _, typed := object["type"]; typed && (name == "data" || name == "stringData") {
 			continue // A Secret's type may demand its keys.
 		}

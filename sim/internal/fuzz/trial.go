@@ -76,7 +76,7 @@ func (t *Trial) twin() *scenario.Scenario {
 func (t *Trial) Run(run Runner) Outcome {
 	if !t.Disturbed {
 		result := run(t.Scenario(), world.Options{Lenient: true, MaxEvents: maxEvents})
-		if result.Stuck { // Nothing that is generated gives the cluster a reason to refuse.
+		if result.Stuck && result.Reached["EvictionBlocked"] == 0 { // Only a budget gives the cluster a reason to refuse.
 			return Outcome{result, endless}
 		}
 		return Outcome{result, SignatureOf(result)}

@@ -71,8 +71,6 @@ func (j *judge) checkOrder(w *workload, i int, sent Sent) {
 		case j.calm(base, sent.Seq) && !j.blocked(at.Revision, sent.Seq) && !j.contested(f) &&
 			slices.ContainsFunc(at.inputs, func(in *input) bool { return in.staleSince(base, sent.Seq) }):
 			j.report(InOrder, w.Key, v.Moment, expected, "%s had yet to restart", key)
-		default:
-			j.Reach("restart after a workload that it follows")
 		}
 	}
 }

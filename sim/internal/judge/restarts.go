@@ -46,6 +46,7 @@ func (j *judge) checkRestarts(w *workload) {
 		if !v.restart {
 			continue
 		}
+		j.tally(w, i)
 		j.checkPolicy(w, i)
 		causes := j.causes(w, i, window, v.Seq)
 		if free := slices.IndexFunc(causes, func(c model.Moment) bool { return !used[c.Seq] }); free < 0 {
@@ -65,6 +66,27 @@ func (j *judge) checkRestarts(w *workload) {
 		if unnoticed = j.troubleAt(v.Seq); unnoticed != nil {
 			window = unnoticed.From.Seq - 1
 		}
+	}
+}
+
+// tally tells what sort of restart version i is.
+func (j *judge) tally(w *workload, i int) {
+	v := &w.Versions[i]
+	switch v.tools {
+	case xing:
+		j.Reach("restart for xing's annotation")
+	case wave:
+		j.Reach("restart for Wave's annotation")
+	case reloader:
+		j.Reach("restart for Reloader's annotations")
+	}
+	if w.Key.Kind.Custom {
+		j.Reach("restart of a custom kind")
+	}
+	if slices.ContainsFunc(v.inputs, func(in *input) bool {
+		return in.Config.Kind == providerClass && in.staleSince(w.Versions[w.lastRenewal(i)].Seq, v.Seq)
+	}) {
+		j.Reach("restart for a SecretProviderClass")
 	}
 }
 

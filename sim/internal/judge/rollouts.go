@@ -114,7 +114,6 @@ func (j *judge) checkFailures() {
 		if !ok {
 			continue
 		}
-		j.Reach("rollout failed")
 		for _, r := range all {
 			if r.workload == failed.workload || !r.sent.Time.After(at) || r.start().Seq >= failed.until || r.sent.Settings.MaxConcurrent == 0 || j.keyLostBy(r.sent.Seq) {
 				continue

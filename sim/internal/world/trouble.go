@@ -51,6 +51,7 @@ func (w *world) missUnwatched(key kinds.Key) {
 	if key.Name = ""; w.polled[key.Kind] && !slices.Contains(w.unlisted, key) && w.watched(key.Namespace) {
 		w.beginTroubleAt(w.Moment(), true)
 		w.unlisted = append(w.unlisted, key)
+		w.reach("workload changed with no watch on it")
 	}
 }
 

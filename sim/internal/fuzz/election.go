@@ -1,0 +1,44 @@
+package fuzz
+
+import (
+	"time"
+
+	"github.com/davit-operator/davit/sim/internal/kinds"
+	"github.com/davit-operator/davit/sim/internal/scenario"
+)
+
+// leasePeriods are how long a leader goes on without a renewal, and how long its Lease lasts.
+func leasePeriods() []time.Duration { return []time.Duration{10 * time.Second, 15 * time.Second} }
+
+func (g *restarts) election() []action {
+	base := &g.trial.Base
+	base.Replicas = pick(g.builder, 1, 2, 2, 3)
+	g.waitsOf(leasePeriods()...)
+	g.watched = append(g.watched, kinds.Lease)
+	lease := "stakater-reloader-lock"
+	if base.Compat != reloaderName {
+		lease = "davit"
+		g.setFlag("leader-lease", lease)
+	}
+	if base.Compat == xingName && g.oneIn(4) {
+		base.Replicas, base.Deny = 1, append(base.Deny, scenario.Denial{Resource: kinds.Lease})
+	}
+	some := func() scenario.Replica { return scenario.Replica(1 + g.random.IntN(base.Replicas)) }
+	command := func(do scenario.Command, replica scenario.Replica) {
+		g.add(scenario.Operator{Do: do, Replica: replica})
+		g.mark()
+	}
+	return []action{
+		{weight: 2, needed: true, do: func() { command(pick(g.builder, scenario.Crash, scenario.Stop), scenario.Leader) }},
+		{weight: 3, needed: true, do: func() { command(scenario.Start, some()) }},
+		{weight: 2, do: func() {
+			f := scenario.Fault{Replica: pick(g.builder, scenario.Leader, scenario.Leader, some(), 0), Resource: pick(g.builder, kinds.Lease, nil), For: g.span()}
+			if f.Error = pick(g.builder, scenario.Unavailable, scenario.Unavailable, scenario.LostResponse, scenario.Conflict, ""); f.Error == "" {
+				f.Delay = g.span()
+			}
+			g.add(f)
+			g.mark()
+		}},
+		{weight: 1, do: func() { g.add(scenario.Delete{Objects: []kinds.Key{kinds.Lease.Key(kinds.DefaultNamespace, lease)}}) }},
+	}
+}
