@@ -161,26 +161,30 @@ func (in *input) staleSince(from, to int) bool {
 	return in.demands(then, in.at(to))
 }
 
-// permits reports whether pods with one value may restart for the other, which is that at seq.
-func (in *input) permits(then value, seq int) bool {
-	switch now := in.at(seq); {
+// permits reports whether pods that took a value at one seq or later may restart at another.
+func (in *input) permits(then value, from, to int) bool {
+	switch now := in.at(to); {
 	case then.Blocks:
 		return false
+	case in.exact():
+		return !then.sameData(now)
 	case then.absent && !now.absent && in.appears != never, !then.absent && now.absent && in.goes != never:
 		return true
 	case then.era != now.era || now.ignored:
-		return in.changedWhileCounting(then.era, seq)
+		return in.changedWhileCounting(from, to)
 	default:
-		return !then.ignored && then != in.points[0].value && !then.sameData(now) || in.exact() && !then.sameData(now)
+		return then != in.points[0].value && !then.sameData(now)
 	}
 }
 
-// changedWhileCounting reports whether, from an era on, a write changed the data and found or left the config counting.
-func (in *input) changedWhileCounting(era, upTo int) bool {
-	for i := in.index(upTo); i > 0 && in.points[i].era >= era; i-- {
-		if before, after := in.points[i-1].value, in.points[i].value; !before.sameData(after) && (!before.ignored || !after.ignored) {
+// changedWhileCounting reports whether a write changed the data, and found or left the config counting.
+func (in *input) changedWhileCounting(from, to int) bool {
+	before := in.at(from)
+	for _, p := range in.between(from, to) {
+		if !before.sameData(p.value) && (!before.ignored || !p.ignored) {
 			return true
 		}
+		before = p.value
 	}
 	return false
 }

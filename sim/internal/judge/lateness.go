@@ -11,7 +11,7 @@ import (
 func (j *judge) checkLateness(w *workload) {
 	for i := range w.Versions {
 		v := &w.Versions[i]
-		if !v.optedIn() || !v.Rollout && !v.restart && !optsIn(w, i) || !j.calm(v.Seq, v.Seq) {
+		if !v.optedIn() || !v.Rollout && !v.restart && !optsIn(w, i) && i != w.indexAt(j.Lives[0].Start.Seq) || !j.calm(v.Seq, v.Seq) {
 			continue
 		}
 		last := i

@@ -85,6 +85,9 @@ func (j *judge) takeOvers(w *workload, n, from, upTo int) []model.Moment {
 			continue
 		}
 		var met []model.Moment
+		if j.until(w, k).Seq < j.Lives[0].Start.Seq {
+			continue
+		}
 		if optsIn(w, k) || changesRecord(w, k) || k > 0 && v.Actor != model.Operator && v.Annotations[RecordAnnotation] == "" {
 			met = append(met, v.Moment)
 		}
@@ -127,7 +130,8 @@ func (j *judge) checkMarks(w *workload) {
 
 // checkTakenOver demands a restart of a workload that the first process found with a stale mark, if nothing else has happened to it.
 func (j *judge) checkTakenOver(w *workload) {
-	first, start := &w.Versions[0], j.Lives[0].Start.Seq
+	start := j.Lives[0].Start.Seq
+	first := w.at(start)
 	if first.Seq > start || first.Annotations[RecordAnnotation] != "" || j.keyLostBy(forever) {
 		return
 	}
@@ -136,7 +140,7 @@ func (j *judge) checkTakenOver(w *workload) {
 			continue
 		}
 		j.Reach("take-over with a stale mark")
-		if !slices.ContainsFunc(w.Versions[1:], func(v version) bool { return v.restart || v.Actor != model.Operator }) && (!first.evict || len(w.Pods) > 0) {
+		if !slices.ContainsFunc(w.Versions[w.indexAt(start)+1:], func(v version) bool { return v.restart || v.Actor != model.Operator }) && (!first.evict || len(w.Pods) > 0) {
 			j.report(NoStalePods, w.Key, j.Settled, "one restart for a change that the other tool missed", "its mark for %s is stale, and there was none", in.Config)
 		}
 	}

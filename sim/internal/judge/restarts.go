@@ -178,7 +178,7 @@ func (j *judge) checkNeed(w *workload, i int) {
 		return
 	}
 	for _, in := range w.Versions[i-1].inputs {
-		differs := func(then value) bool { return in.permits(then, v.Seq) }
+		differs := func(then value) bool { return in.permits(then, base, v.Seq) }
 		for k := range i {
 			// What is in force when a workload opts in, or names a config, counts as what its pods have.
 			seq := w.Versions[k].Seq
