@@ -54,7 +54,8 @@ func (g *restarts) reloaderAnnotations() []action {
 		if c := pick(g.builder, g.configs...).key; g.oneIn(10) {
 			d.annotations[c.Kind.Plural+".exclude.reloader.stakater.com/reload"] = "x, " + c.Name
 		}
-		if g.oneIn(3) {
+		if !d.marked && g.oneIn(3) {
+			d.marked = true
 			g.leaveMarker(d, pick(g.builder, g.configs...))
 		}
 	})

@@ -48,6 +48,7 @@ type draft struct {
 	annotations, onTemplate fields
 	spec                    fields // beside the template
 	pod                     fields
+	marked                  bool // by Reloader
 }
 
 func (d *draft) main() fields { return d.pod["containers"].([]any)[0].(fields) }

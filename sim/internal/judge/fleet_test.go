@@ -79,8 +79,8 @@ func evict(n int) move {
 
 var (
 	evicts  = given(all(set(model.User, web, `{"spec":{"replicas":2}}`), annotate(model.User, judge.StrategyAnnotation, "evict")))
-	listed  = all(edit("b"), grace, annotate(model.Operator, judge.RecordAnnotation, `{"last":{"n":1},"evict":["x","y"]}`))
-	evicted = annotate(model.Operator, judge.RecordAnnotation, `{"last":{"n":1}}`)
+	listed  = all(edit("b"), grace, annotate(model.Operator, judge.RecordAnnotation, `{"last":{"n":1,"how":"eviction"},"evict":["x","y"]}`))
+	evicted = annotate(model.Operator, judge.RecordAnnotation, `{"last":{"n":1,"how":"eviction"}}`)
 )
 
 var _ = DescribeTable("evictions", play,

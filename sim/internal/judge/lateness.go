@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/davit-operator/davit/sim/internal/kinds"
 	"github.com/davit-operator/davit/sim/internal/model"
 )
 
@@ -28,6 +29,9 @@ func (j *judge) checkLateness(w *workload) {
 		end := j.until(w, last)
 		if troubles := j.troublesIn(v.Seq, end.Seq); len(troubles) > 0 {
 			end = troubles[0].From
+		}
+		if k := slices.IndexFunc(j.Refusals, func(r Sent) bool { return r.Seq < end.Seq && r.Key.Kind == kinds.Pod }); k >= 0 && w.at(end.Seq).evict {
+			end = j.Refusals[k].Moment // It may not list the pods.
 		}
 		j.checkStretch(w, v, slices.DeleteFunc(asks, func(m model.Moment) bool { return m.Seq > end.Seq }), end)
 	}

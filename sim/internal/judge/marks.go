@@ -29,6 +29,11 @@ func (m *marker) names(config kinds.Key) bool {
 	return m.Type == strings.ToUpper(config.Kind.Name) && m.Name == config.Name
 }
 
+// annotates reports whether Reloader's marker for the template is the annotation. `davit run` goes by what is there.
+func (j *judge) annotates(template *corev1.PodTemplateSpec) bool {
+	return j.reloaderSettings().Annotate || !j.Lives[0].Settings.Peers.StandIn && template.Annotations[ReloaderMarker] != ""
+}
+
 // variables gives the value that each container has for a variable.
 func variables(template *corev1.PodTemplateSpec, name string) map[string]string {
 	values := map[string]string{}
@@ -64,12 +69,13 @@ func (j *judge) marksOf(v *version, in *input, seq int) (fit, stale int) {
 		if sum, has := xingRecordOf(v)[XingName(in.Config)]; has {
 			count(checksumFits(sum, in.Config.Kind, j.ContentAt(in.Config, seq)))
 		}
+	case in.tool == reloader && j.annotates(v.Revision.Template):
+		if m := markerOf(v.Revision.Template); m.names(in.Config) {
+			count(m.Hash == j.hashAt(in, seq))
+		}
 	case in.tool == reloader:
 		for _, hash := range variables(v.Revision.Template, ReloaderVariable(in.Config)) {
 			count(hash == j.hashAt(in, seq))
-		}
-		if m := markerOf(v.Revision.Template); m.names(in.Config) {
-			count(m.Hash == j.hashAt(in, seq))
 		}
 	}
 	return fit, stale
@@ -84,22 +90,11 @@ func (j *judge) takeOvers(w *workload, n, from, upTo int) []model.Moment {
 		if v.tools&(xing|reloader) == 0 {
 			continue
 		}
-		var met []model.Moment
-		if j.until(w, k).Seq < j.Lives[0].Start.Seq {
+		if j.until(w, k).Seq < j.Lives[0].Start.Seq || v.Seq < from || v.Actor == model.Operator || v.Annotations[RecordAnnotation] != "" {
 			continue
 		}
-		if optsIn(w, k) || changesRecord(w, k) || k > 0 && v.Actor != model.Operator && v.Annotations[RecordAnnotation] == "" {
-			met = append(met, v.Moment)
-		}
-		for _, l := range j.Lives[1:] {
-			if v.Seq < l.Start.Seq && l.Start.Seq < min(upTo, j.until(w, k).Seq) && j.keyLostBy(upTo) {
-				met = append(met, l.Start)
-			}
-		}
-		for _, m := range met {
-			if m.Seq >= from && slices.ContainsFunc(v.inputs, func(in *input) bool { return j.everStaleMark(v, in, j.knownSince(m.Seq), upTo) }) {
-				moments = append(moments, m)
-			}
+		if slices.ContainsFunc(v.inputs, func(in *input) bool { return j.everStaleMark(v, in, j.knownSince(v.Seq), upTo) }) {
+			moments = append(moments, v.Moment)
 		}
 	}
 	return moments
@@ -172,7 +167,7 @@ func (j *judge) checkMarkers(w *workload, i int) {
 	v, before := &w.Versions[i], w.Versions[i-1].Revision.Template
 	template, base := v.Revision.Template, w.Versions[w.lastRenewal(i)].Seq
 	m, rewritten := markerOf(template), template.Annotations[ReloaderMarker] != before.Annotations[ReloaderMarker]
-	annotates := j.reloaderSettings().Annotate || !j.Lives[0].Settings.Peers.StandIn && before.Annotations[ReloaderMarker] != ""
+	annotates := j.annotates(before)
 	named := false
 	for _, in := range v.inputs {
 		if in.tool != reloader {

@@ -84,7 +84,7 @@ func (j *judge) readPolicy(key kinds.Key, v *version, s *Settings) {
 // It cannot know the short names of a custom one.
 func (j *judge) workloadKind(word string, s *Settings) *kinds.Kind {
 	for _, kind := range []*kinds.Kind{kinds.Deployment, kinds.StatefulSet, kinds.DaemonSet} {
-		if spells(word, kind) {
+		if spells(word, kind) && (kind != kinds.DaemonSet || !s.Peers.StandIn || s.Peers.Xing == nil) {
 			return kind
 		}
 	}

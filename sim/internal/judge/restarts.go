@@ -212,7 +212,8 @@ func (j *judge) stirrings(w *workload) []model.Period {
 func (j *judge) baseline(w *workload, i int) int {
 	for k := i - 1; k > 0; k-- {
 		v := &w.Versions[k]
-		proven := v.Rollout && v.FromRest && j.settingsAt(v.Seq).CompareVersions && w.Versions[k-1].optedIn() && (!v.evict || v.rollsAlone())
+		proven := v.Rollout && v.FromRest && j.settingsAt(v.Seq).CompareVersions && w.Versions[k-1].optedIn() &&
+			!w.Versions[k-1].evicting && (!v.evict || v.rollsAlone())
 		switch {
 		case v.restart, proven:
 			return k

@@ -22,6 +22,7 @@ const (
 	WaveConfigMaps = "wave.pusher.com/extra-configmaps"
 	WaveSecrets    = "wave.pusher.com/extra-secrets"
 	WaveScheduler  = "wave.pusher.com/scheduling-disabled"
+	waveFinalizer  = "wave.pusher.com/finalizer"
 )
 
 // tool is one whose annotations can opt a workload in, or a set of them.
@@ -67,23 +68,29 @@ func (j *judge) track(key kinds.Key, v *model.Version, s *Settings) tracking {
 	if v.Deleting {
 		return t
 	}
+	if key.Kind.Custom && len(v.Revision.Template.Spec.Containers) == 0 {
+		return tracking{doubtful: []string{"no pod template"}}
+	}
 	if !s.Peers.StandIn && s.enrols(key.Kind) && strings.EqualFold(v.Annotations[OptInAnnotation], "true") {
 		t.tools |= davit
 		for _, in := range v.Revision.Inputs {
 			t.add(inputRule{Input: in, appears: must, goes: must})
 		}
 	}
-	if s.Peers.Xing != nil && (key.Kind == kinds.Deployment || key.Kind == kinds.StatefulSet) && v.Annotations[XingOptIn] == "enabled" {
+	if value := strings.ToLower(v.Annotations[OptInAnnotation]); !s.Peers.StandIn && value != "" && value != "true" && value != "false" {
+		t.doubtful = append(t.doubtful, OptInAnnotation+"="+value)
+	}
+	if s.Peers.Xing != nil && s.enrols(key.Kind) && key.Kind != kinds.DaemonSet && v.Annotations[XingOptIn] == "enabled" {
 		t.trackXing(key.Namespace, v.Revision, s)
 	}
-	if s.Peers.Wave && isApp(key.Kind) && v.Annotations[WaveOptIn] == "true" {
+	if s.Peers.Wave && s.enrols(key.Kind) && v.Annotations[WaveOptIn] == "true" {
 		t.trackWave(key.Namespace, v, s)
 	}
 	if s.Peers.Reloader != nil {
 		j.trackReloader(&t, key, v, s)
 	}
 	if t.tools == 0 {
-		return tracking{}
+		return t
 	}
 	for _, config := range t.configsIn(v.Annotations, OnAnnotation, key.Namespace, s) {
 		t.addWhole(config, v.Revision)
@@ -208,6 +215,9 @@ func (t *tracking) trackWave(namespace string, v *model.Version, s *Settings) {
 			rule.Optional, rule.appears, rule.goes = true, may, may
 		}
 		t.add(rule)
+	}
+	if slices.Contains(v.Object.GetFinalizers(), waveFinalizer) {
+		t.doubtful = append(t.doubtful, waveFinalizer)
 	}
 	t.addExtras(kinds.ConfigMap, WaveConfigMaps, namespace, v, s)
 	t.addExtras(kinds.Secret, WaveSecrets, namespace, v, s)

@@ -114,6 +114,7 @@ func (j *judge) workload(m *model.Workload) *workload {
 	}
 	w := &workload{Workload: m, Versions: make([]version, len(m.Versions)), judged: !m.StatusForged && j.alwaysInScope(m.Key.Namespace)}
 	first, others := j.Lives[0].Settings, j.otherReadings()
+	recorded := map[lastRestart]bool{{}: true}
 	for i := range m.Versions {
 		v := &w.Versions[i]
 		v.Version, v.spec = &m.Versions[i], specOf(m.Key.Kind, m.Versions[i].Object)
@@ -124,7 +125,9 @@ func (j *judge) workload(m *model.Workload) *workload {
 			w.judged = w.judged && !v.overflows && !slices.ContainsFunc(others, func(s *Settings) bool { return j.readsOtherwise(m.Key, v, s) })
 		}
 		v.evicting = strings.Contains(v.Annotations[RecordAnnotation], `"evict":`)
-		v.restart = i > 0 && v.Actor == model.Operator && restarts(&w.Versions[i-1], v)
+		last := evictionIn(v)
+		v.restart = i > 0 && v.Actor == model.Operator && (restarts(&w.Versions[i-1], v) || !recorded[last])
+		recorded[last] = true
 	}
 	if j.workloads == nil {
 		j.workloads = map[*model.Workload]*workload{}
@@ -154,7 +157,8 @@ func asksTheSame(a, b *model.Version) bool {
 		}
 		return true
 	}
-	return a.Revision == b.Revision && a.Deleting == b.Deleting && within(a.Annotations, b.Annotations) && within(b.Annotations, a.Annotations)
+	return a.Revision == b.Revision && a.Deleting == b.Deleting && slices.Equal(a.Object.GetFinalizers(), b.Object.GetFinalizers()) &&
+		within(a.Annotations, b.Annotations) && within(b.Annotations, a.Annotations)
 }
 
 // otherReadings lists the settings under which annotations may mean something else than under the first.
@@ -176,23 +180,26 @@ func (j *judge) readsOtherwise(key kinds.Key, v *version, s *Settings) bool {
 		t.tools&reloader != 0 && !reflect.DeepEqual(s.Peers, j.Lives[0].Settings.Peers)
 }
 
-// restarts reports whether the operator's write from one version to the next is a restart.
+// restarts reports whether the operator's write from one version to the next is a restart that shows in the spec.
+// Giving back the scheduler that Wave took is none.
 func restarts(before, after *version) bool {
-	switch {
-	case after.Rollout:
-		trigger := func(v *version) string { return v.Revision.Template.Annotations[TriggerAnnotation] }
-		_, disabled := before.Annotations[WaveScheduler]
-		return !disabled || trigger(before) != trigger(after)
-	case after.Restarted:
-		return true
-	}
-	return after.evicting && restartNumber(after) != restartNumber(before)
+	trigger := func(v *version) string { return v.Revision.Template.Annotations[TriggerAnnotation] }
+	_, disabled := before.Annotations[WaveScheduler]
+	return after.Restarted || after.Rollout && (!disabled || trigger(before) != trigger(after))
 }
 
-func restartNumber(v *version) int {
-	var record struct{ Last struct{ N int } }
-	_ = json.Unmarshal([]byte(v.Annotations[RecordAnnotation]), &record) // One that does not parse tells of no restart.
-	return record.Last.N
+type lastRestart struct {
+	N       int
+	At, How string
+}
+
+// evictionIn is the last restart that the record tells of, if that was by eviction.
+func evictionIn(v *version) lastRestart {
+	var record struct{ Last lastRestart }
+	if text := v.Annotations[RecordAnnotation]; strings.Contains(text, `"how":"eviction"`) {
+		_ = json.Unmarshal([]byte(text), &record) // One that does not parse tells of no restart.
+	}
+	return record.Last
 }
 
 // countsRecent is how many recent restarts the record lists.

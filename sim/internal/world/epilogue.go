@@ -88,7 +88,7 @@ func (w *world) horizon() time.Time {
 
 // settled reports whether neither the operator nor the cluster has anything left to do.
 func (w *world) settled() bool {
-	return w.idle() && len(w.unlisted) == 0 && (len(w.queue) == 0 || w.queue[0].at.Sub(w.now) > clusterSettles)
+	return w.idle() && !w.awaitsPoll() && (len(w.queue) == 0 || w.queue[0].at.Sub(w.now) > clusterSettles)
 }
 
 // quiesce waits for as long as the operator gets on. One wait may lead to another, such as the

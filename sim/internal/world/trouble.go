@@ -2,11 +2,8 @@ package world
 
 import (
 	"math"
-	"slices"
 
-	"github.com/davit-operator/davit/core/port"
 	"github.com/davit-operator/davit/sim/internal/judge"
-	"github.com/davit-operator/davit/sim/internal/kinds"
 	"github.com/davit-operator/davit/sim/internal/model"
 )
 
@@ -19,10 +16,7 @@ type troubles struct {
 	rested   int  // the moment of the last check for stale pods
 	// lastWrite is the latest write of a step, which the operator may not have dealt with yet.
 	lastWrite *model.Moment
-	// polled are the kinds of workload that a stand-in may not watch, and so lists from time to time.
-	// unlisted are their collections, by namespace, that have changed since.
-	polled   map[*kinds.Kind]bool
-	unlisted []kinds.Key
+	polls
 }
 
 func (w *world) beginTrouble(blind bool) { w.beginTroubleAt(w.next(), blind) }
@@ -46,49 +40,15 @@ func (w *world) beginSlowTrouble() {
 	w.run.Troubles[len(w.run.Troubles)-1].Slow = true
 }
 
-// missUnwatched begins a trouble with a change that the operator will see only when it next lists.
-func (w *world) missUnwatched(key kinds.Key) {
-	if key.Name = ""; w.polled[key.Kind] && !slices.Contains(w.unlisted, key) && w.watched(key.Namespace) {
-		w.beginTroubleAt(w.Moment(), true)
-		w.unlisted = append(w.unlisted, key)
-		w.reach("workload changed with no watch on it")
-	}
-}
-
-func (w *world) watched(namespace string) bool { return w.run.InScope(namespace, w.settings) }
-
-// followPolling takes the outcome of a request about a collection of workloads.
-func (w *world) followPolling(request port.Request, key kinds.Key, f *port.Failure) {
-	switch r := request.(type) {
-	case port.List:
-		if f == nil && !r.VersionOnly {
-			w.unlisted = slices.DeleteFunc(w.unlisted, func(k kinds.Key) bool {
-				return k.Kind == key.Kind && (key.Namespace == "" || k.Namespace == key.Namespace)
-			})
-		}
-	case port.Watch:
-		if w.polled == nil {
-			w.polled = map[*kinds.Kind]bool{}
-		}
-		w.polled[key.Kind] = f != nil && (f.Class == port.Refused || w.polled[key.Kind])
-		for _, workload := range w.model.Workloads {
-			if w.troubled && workload.Key.Kind == key.Kind { // It may have changed since the list.
-				w.missUnwatched(workload.Key)
-			}
-		}
-	}
-}
-
 // endTrouble is called when nothing more is due at this instant.
 func (w *world) endTrouble() {
 	w.lastWrite = nil
-	w.unlisted = slices.DeleteFunc(w.unlisted, func(k kinds.Key) bool { return !w.polled[k.Kind] || !w.watched(k.Namespace) })
 	p := w.process
 	if !w.troubled && p != nil && p.driver.NotReady() != "" {
 		w.beginTroubleAt(w.run.Lives[len(w.run.Lives)-1].Start, true) // It cannot start.
 	}
 	if !w.troubled || p == nil || p.stopping || p.settings.Passive || p.driver.NotReady() != "" || len(p.streams) < p.watches ||
-		w.underWay() > 0 || len(w.unlisted) > 0 || w.retrying && p.driver.Busy() > 0 {
+		w.underWay() > 0 || w.awaitsPoll() || w.retrying && p.driver.Busy() > 0 {
 		return
 	}
 	w.troubled, w.retrying = false, false

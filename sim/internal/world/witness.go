@@ -36,7 +36,7 @@ func settingsOf(config core.Config) *judge.Settings {
 func (w *world) witness(change cluster.Change, at model.Moment, by model.Actor) {
 	if !change.Background {
 		w.run.Log = append(w.run.Log, judge.Change{Moment: at, Actor: by, Key: change.Key, Before: change.Before, After: change.After})
-		w.missUnwatched(change.Key)
+		w.noteUnlisted(change.Key)
 	}
 }
 
@@ -59,7 +59,7 @@ func (w *world) witnessOutcome(c *call, f *port.Failure) {
 	if f != nil && f.Class == port.Refused {
 		w.run.Refusals = append(w.run.Refusals, s)
 	}
-	if peers := s.Settings.Peers; peers.StandIn && peers.Reloader != nil && s.Key.Kind != nil && s.Key.Kind.IsWorkload() {
+	if s.Key.Kind != nil && w.mayPoll(s.Key.Kind) {
 		w.followPolling(c.request, s.Key, f)
 	}
 }
