@@ -44,6 +44,21 @@ var _ = Describe("a recorder", func() {
 		Expect(emit()).To(And(HaveField("Type", "Warning"), Not(HaveField("Name", first.Name))))
 	})
 
+	It("gives an Event that is to come once a name that any process would give it", func() {
+		once := func(at time.Time, occasion string) port.Create {
+			recorder.EmitOnce(at, object, note, occasion)
+			return box.Drain()[0].(port.Create)
+		}
+		first := once(epoch, "a")
+		object.Version = "8"
+		second := once(epoch.Add(time.Hour), "a")
+		Expect(second.Target).To(Equal(first.Target))
+		Expect(once(epoch, "b").Target).NotTo(Equal(first.Target))
+
+		recorder.Handle(epoch, port.Answered{ID: second.ID, Failure: &port.Failure{Class: port.Conflict}})
+		Expect(recorder.Busy()).To(Equal(2))
+	})
+
 	It("cuts a long name and message to what the API accepts", func() {
 		object.Name = strings.Repeat("a", 199) + "-" + strings.Repeat("b", 53)
 		note.Message = "x" + strings.Repeat("é", 1000)

@@ -98,9 +98,6 @@ func (f *Feed) Settled() bool {
 	return f.phase == watching || f.phase == pausing && f.problem == "" && (f.absent || f.polling && !f.hastened)
 }
 
-// Owns reports whether the reply is to this feed's current request.
-func (f *Feed) Owns(id port.ID) bool { return f.id == id }
-
 // Listed reports whether a list has ever succeeded.
 func (f *Feed) Listed() bool { return f.listed }
 

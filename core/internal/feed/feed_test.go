@@ -64,8 +64,7 @@ var _ = Describe("a feed that watches from its list's version", func() {
 			f.Handle(now, port.Closed{ID: id})
 
 			expectAfter(0, "watch from 12")
-			Expect(f.Owns(id)).To(BeTrue())
-			Expect(f.Owns(old)).To(BeFalse())
+			Expect(f.ID()).To(And(Equal(id), Not(Equal(old))))
 		},
 		Entry("in an event", port.Modified),
 		Entry("in a bookmark", port.Bookmark),
@@ -97,6 +96,39 @@ var _ = Describe("a feed that watches from its list's version", func() {
 		f.Handle(now, port.Listed{ID: id, Failure: &port.Failure{Class: port.Refused, Message: "forbidden"}})
 		Expect(f.Problem()).To(Equal("forbidden"))
 		expectAfter(time.Second, "list")
+	})
+
+	It("gives its watch up when it lists again", func() {
+		f.Relist()
+		Expect(box.Drain()).To(HaveExactElements(port.Cancel{ID: id}, BeAssignableToTypeOf(port.List{})))
+	})
+
+	It("rests while an optional kind is not served", func() {
+		f.Optional = true
+		end(port.NotFound)
+		Expect([]bool{f.Absent(), f.Settled()}).To(HaveEach(BeTrue()))
+		expectAfter(30*time.Second, "list")
+		f.Handle(now, port.Listed{ID: id, Version: "20"})
+		Expect(f.Absent()).To(BeFalse())
+		expectAfter(0, "watch from 20")
+	})
+
+	It("lists from time to time while its watch is denied, if it may", func() {
+		denied := func() {
+			f.Handle(now, port.Closed{ID: id, Failure: &port.Failure{Class: port.Refused, Denied: true, Message: "denied"}})
+		}
+		denied()
+		Expect(f.Problem()).To(Equal("denied"))
+		expectAfter(time.Second, "watch from 10")
+
+		f.MayPoll = true
+		denied()
+		Expect([]bool{f.Polling(), f.Settled(), f.Problem() == ""}).To(HaveEach(BeTrue()))
+		expectAfter(5*time.Minute, "list")
+		f.Handle(now, port.Listed{ID: id, Version: "20"})
+		expectAfter(0, "watch from 20")
+		f.Handle(now, port.Opened{ID: id})
+		Expect(f.Polling()).To(BeFalse())
 	})
 
 	It("backs off while watches open and fail, until an event arrives", func() {

@@ -78,6 +78,16 @@ func (m *Machine) classContent(id configID, hash mark.Hash) *content {
 	return c
 }
 
+// markedCurrent reports whether the workload has restarted for the class's content already.
+// Pods report a rotation one by one, so that content may come and go.
+func (s *slot) markedCurrent() bool {
+	if s.reference.config.kind != providerClass || s.content() == nil {
+		return false
+	}
+	hash, ok := s.owner.view.reloader.markerOf(s.reference.config)
+	return ok && hash == s.content().hash.String()
+}
+
 // statusChanged takes a pod's status. One that is gone has no view.
 func (m *Machine) statusChanged(now time.Time, s *source, o port.Object, when span) {
 	status, exists := o.View.(mountStatus)
@@ -88,7 +98,7 @@ func (m *Machine) statusChanged(now time.Time, s *source, o port.Object, when sp
 	}
 	s.statuses[nameOf(o)] = status.hash
 	id := classID(o.Namespace, status.class)
-	if c := m.configs.find(id); c == nil || c.current == nil || known && before != status.hash {
+	if c := m.configs.find(id); c == nil || c.current == nil || known && before != status.hash && !status.empty {
 		m.configChanged(now, id, m.classContent(id, status.hash), when)
 	}
 }

@@ -101,7 +101,7 @@ func (m *Machine) evictionAnswered(now time.Time, r *request, f *port.Failure) {
 		}
 	case f.Class == port.NotFound || f.Class == port.Conflict:
 		e.wait(now, "a new list of its pods", f)
-	case f.Class == port.Throttled && strings.Contains(f.Message, "disruption budget"):
+	case strings.Contains(f.Message, "disruption budget") || strings.Contains(f.Message, "PodDisruptionBudget"):
 		m.box.Measure(m.metrics.evictions, 1, evictionBlocked)
 		e.wait(now, "a disruption budget to allow the eviction of pod "+r.subject, f)
 		if !e.warned {

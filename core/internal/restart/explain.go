@@ -56,8 +56,8 @@ func (m *Machine) explainTracking(w *workload) {
 	switch {
 	case w.record != nil:
 		m.decide(port.Debug, reasonTracking, w, reads)
-	case w.view.rawRecord == "" && slices.ContainsFunc(w.slots, m.stale):
-		m.decide(port.Info, reasonAdopted, w, "has no record yet, and its pods may be older than its configs; it "+reads)
+	case slices.ContainsFunc(w.slots, m.stale):
+		m.decide(port.Info, reasonAdopted, w, "has no record in this key yet, and its pods may be older than its configs; it "+reads)
 	case w.view.rawRecord == "":
 		m.decide(port.Info, reasonAdopted, w, "has no record yet, so its pods count as current; it "+reads)
 	default:

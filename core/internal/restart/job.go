@@ -161,8 +161,9 @@ func (m *Machine) jobMade(now time.Time, w *workload, name string, taken bool) {
 	w.succeeded()
 	m.landed(now, w, a, cover{}, when)
 	m.readStatus(w, when)
+	w.superseded = w.view.method == byReplacement
 	m.review(now, w, cause{restarted: true})
-	if w.view.method == byReplacement {
+	if w.superseded {
 		m.replace(port.Ref{Resource: jobs, Namespace: w.ref.Namespace, Name: name})
 	}
 }

@@ -9,7 +9,7 @@ import (
 // While both say stale the details can wait for the restart, which keeps that to one request.
 func (m *Machine) recordOutdated(w *workload) bool {
 	have := w.record
-	if m.settings.DryRun || m.unrecorded(w) {
+	if m.settings.DryRun || m.unrecorded(w) || w.superseded {
 		return false
 	}
 	if !w.journal.agrees(have.journalOrNone()) || m.xingRecordFor(w, false) != "" {

@@ -1,7 +1,6 @@
 package restart
 
 import (
-	"cmp"
 	"slices"
 	"time"
 
@@ -62,13 +61,16 @@ func (m *Machine) track(now time.Time, w *workload, when arrival, created bool) 
 	// A record on a new object was copied from another, and says nothing about these pods.
 	copied := created && when.proven
 	// The journal holds whichever key the record has.
-	if stored := cmp.Or(w.record, parseRecord(w.view.rawRecord)); stored != nil && !copied {
+	stored := w.record
+	if stored == nil {
+		stored = parseRecord(w.view.rawRecord)
+	}
+	if stored != nil && !copied {
 		w.journal = stored.trusted(now)
 	}
-	r, last := &w.rollout, &w.journal.Last
+	r := &w.rollout
 	r.starts, r.phase, r.generation, r.evicting = []span{when.span}, unknown, w.view.generation, w.journal.Evict != ""
 	r.read(w.view.progress)
-	w.supervision.running = last.N > 0 && !last.Failed && !r.healthy(w.view.progress)
 	m.relink(now, w, when.from)
 	for _, s := range w.slots {
 		s.podsStarted(m.digester, when.span)
@@ -77,9 +79,12 @@ func (m *Machine) track(now time.Time, w *workload, when arrival, created bool) 
 	case copied:
 	case w.record != nil:
 		m.resume(now, w, w.record)
+	case stored != nil:
+		takeOverUnkeyed(w, stored)
 	case w.view.rawRecord == "" && !w.view.method.makesJob():
 		m.takeOver(w)
 	}
+	w.supervision.running = w.journal.Last.N > 0 && !w.journal.Last.Failed && !m.proved(w)
 }
 
 // resume takes up what an earlier process knew.

@@ -141,7 +141,7 @@ func (p *projector) readAfter(v *view, s *subject) {
 		id := idOf(resource, e.namespace, e.name)
 		switch {
 		case !e.wellFormed():
-			v.refuse(afterAnnotation, e.text, "it is no kind and name", "write it as in deployment/api")
+			v.refuse(afterAnnotation, e.text, "it lacks a kind or a name", "write kind/name, as in deployment/api")
 			return
 		case !known:
 			v.refuse(afterAnnotation, e.text, "davit does not watch that kind", "check its spelling, or enrol it with --restart-kind")

@@ -70,7 +70,7 @@ func (r *record) size() int {
 
 // revertedBy reports whether the template is one that the record does not vouch for.
 func (r *record) revertedBy(v *view) bool {
-	return r.Trigger != v.trigger || r.Replaced == v.template
+	return r.Trigger != v.trigger || r.Replaced != "" && r.Replaced == v.template
 }
 
 // newTrigger is unlike every earlier trigger of the workload, since each restart raises the generation.

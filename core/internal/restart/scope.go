@@ -137,9 +137,7 @@ func (m *Machine) namespacesListed(now time.Time, in port.Listed) {
 
 func (m *Machine) closeScope(now time.Time, sc *scope) {
 	for _, s := range sc.workloads {
-		for _, w := range slices.SortedFunc(maps.Keys(s.tracked), compareWorkloads) {
-			m.forget(now, w)
-		}
+		m.forgetAll(now, s)
 		m.removeSource(s)
 	}
 	sc.wanted, sc.tracking, sc.workloads = false, false, nil

@@ -127,6 +127,12 @@ func (m *Machine) removeSource(s *source) {
 	all.pauses.Clear(s)
 }
 
+func (m *Machine) forgetAll(now time.Time, s *source) {
+	for _, w := range slices.SortedFunc(maps.Keys(s.tracked), compareWorkloads) {
+		m.forget(now, w)
+	}
+}
+
 func (m *Machine) relistAll() {
 	for _, s := range slices.SortedFunc(maps.Values(m.sources.byRequest), compareSources) {
 		s.Relist()
@@ -145,6 +151,9 @@ func (m *Machine) sourceReply(now time.Time, s *source, reply port.Reply) {
 		if in.Failure == nil {
 			m.listed(now, s, in, first)
 		}
+	}
+	if s.Absent() {
+		m.forgetAll(now, s)
 	}
 	switch {
 	case !unlisted || s.unlisted() || s.role == ofWorkloads || s.role == ofNamespaces:

@@ -49,17 +49,26 @@ func (m *Machine) beginSupervising(w *workload) {
 	m.deadlines.Clear(w)
 }
 
+// proved reports whether the workload is healthy on what it restarted for. After an undo it may be healthy on its old pods.
+func (m *Machine) proved(w *workload) bool {
+	setBack := func(s *slot) bool {
+		tried := cmp.Or(w.journal.Last.For[s.configID], w.journal.Failed[s.configID])
+		return tried != "" && m.stale(s) && tried == m.changeDigest(w, s.config)
+	}
+	return w.rollout.healthy(w.view.progress) && !slices.ContainsFunc(w.slots, setBack)
+}
+
 // supervise brings up to date all that other workloads see of this one.
 func (m *Machine) supervise(now time.Time, w *workload) {
 	s, p, j := &w.supervision, w.view.progress, &w.journal
-	healthy := w.rollout.healthy(p)
+	healthy := m.proved(w)
 	cannotRoll := p.pinned == allPods && !w.rollout.evicting
 	if s.running && (healthy || cannotRoll) {
 		if s.running = false; m.supervised(w) && healthy && !w.view.method.makesJob() {
 			m.decide(port.Debug, reasonFinished, w, "has all its pods updated and available")
 		}
 	}
-	if healthy && (j.Last.Failed || len(j.Failed) > 0) {
+	if healthy && p.available > 0 && (j.Last.Failed || len(j.Failed) > 0) {
 		j.Last.Failed, j.Failed = false, nil
 		m.decide(port.Info, reasonFinished, w, "is healthy again, and holds nothing back any more")
 	}

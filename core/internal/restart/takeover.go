@@ -23,6 +23,19 @@ func (m *Machine) takeOver(w *workload) {
 	}
 }
 
+// takeOverUnkeyed reads a record from before RBAC allowed a digest key. One in any other key says nothing.
+func takeOverUnkeyed(w *workload, stored *record) {
+	d := newDigester(nil)
+	if stored.Key != d.id {
+		return
+	}
+	for _, s := range w.slots {
+		if entry, ok := stored.entry(s); ok && !s.missing && entry.digest != d.digest(s, s.content()) || stored.revertedBy(w.view) {
+			s.doubt()
+		}
+	}
+}
+
 func isMark(text string) bool {
 	return text != "" && len(text) <= len(mark.DeletedHash) && !strings.Contains(text, ".")
 }

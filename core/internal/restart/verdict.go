@@ -83,7 +83,7 @@ func (m *Machine) deletionCounts(s *slot) bool {
 
 func (m *Machine) stale(s *slot) bool {
 	_, differs := s.staying.other(s.live)
-	return differs && m.judged(s)
+	return differs && m.judged(s) && !s.owner.superseded && !s.markedCurrent()
 }
 
 func (m *Machine) setState(w *workload, next state) {

@@ -20,12 +20,13 @@ type workload struct {
 	rollout rollout
 	journal journal
 
-	state    state
-	burst    burst
-	reverts  int     // of restarts, since the last change or finished rollout
-	latest   *config // the last to change, of those that Reloader counts
-	crowded  bool    // its patterns match more configs than are followed
-	decision decision
+	state      state
+	burst      burst
+	reverts    int     // of restarts, since the last change or finished rollout
+	latest     *config // the last to change, of those that Reloader counts
+	crowded    bool    // its patterns match more configs than are followed
+	superseded bool    // a Job whose successor is on its way
+	decision   decision
 
 	rival       rival
 	gate        gate

@@ -40,8 +40,11 @@ func Parse(text string) (*Window, error) {
 		return nil, errors.New("it needs five cron fields, a length, and at most a time zone")
 	}
 	length, err := time.ParseDuration(strings.ToLower(words[fields]))
+	if err != nil && strings.Trim(words[fields], "0123456789*?,/-") == "" && zoneName != "" {
+		return nil, errors.New("its cron expression has six fields, and none is for seconds")
+	}
 	if err != nil || length < time.Second {
-		return nil, fmt.Errorf("its length %q is not a duration of 1s or more", words[fields])
+		return nil, fmt.Errorf("its length %q is not 1s or more, in the units s, m and h", words[fields])
 	}
 	opens, err := parseCron(words[:fields])
 	if err != nil {
