@@ -1,0 +1,412 @@
+# 200 Deployments that have opted in, each with a Secret of its own.
+apiVersion: v1
+kind: List
+items:
+  - &s {apiVersion: v1, kind: Secret, metadata: {name: &n tenant-001}, stringData: {token: first}}
+  - &d
+    apiVersion: apps/v1
+    kind: Deployment
+    metadata: {name: *n, annotations: &on {davit.dev/restart: "true"}}
+    spec:
+      selector: {matchLabels: &l {app: *n}}
+      template:
+        metadata: {labels: *l}
+        spec: {containers: [&c {name: main, image: "shop:1", envFrom: [secretRef: {name: *n}]}]}
+  - {<<: *s, metadata: {name: &n tenant-002}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-003}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-004}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-005}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-006}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-007}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-008}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-009}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-010}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-011}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-012}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-013}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-014}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-015}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-016}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-017}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-018}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-019}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-020}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-021}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-022}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-023}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-024}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-025}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-026}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-027}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-028}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-029}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-030}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-031}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-032}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-033}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-034}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-035}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-036}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-037}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-038}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-039}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-040}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-041}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-042}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-043}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-044}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-045}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-046}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-047}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-048}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-049}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-050}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-051}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-052}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-053}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-054}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-055}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-056}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-057}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-058}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-059}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-060}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-061}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-062}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-063}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-064}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-065}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-066}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-067}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-068}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-069}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-070}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-071}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-072}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-073}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-074}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-075}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-076}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-077}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-078}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-079}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-080}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-081}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-082}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-083}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-084}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-085}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-086}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-087}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-088}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-089}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-090}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-091}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-092}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-093}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-094}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-095}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-096}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-097}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-098}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-099}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-100}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-101}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-102}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-103}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-104}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-105}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-106}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-107}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-108}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-109}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-110}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-111}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-112}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-113}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-114}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-115}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-116}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-117}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-118}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-119}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-120}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-121}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-122}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-123}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-124}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-125}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-126}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-127}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-128}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-129}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-130}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-131}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-132}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-133}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-134}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-135}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-136}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-137}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-138}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-139}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-140}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-141}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-142}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-143}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-144}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-145}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-146}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-147}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-148}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-149}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-150}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-151}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-152}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-153}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-154}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-155}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-156}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-157}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-158}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-159}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-160}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-161}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-162}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-163}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-164}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-165}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-166}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-167}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-168}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-169}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-170}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-171}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-172}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-173}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-174}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-175}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-176}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-177}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-178}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-179}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-180}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-181}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-182}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-183}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-184}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-185}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-186}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-187}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-188}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-189}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-190}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-191}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-192}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-193}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-194}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-195}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-196}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-197}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-198}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-199}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
+  - {<<: *s, metadata: {name: &n tenant-200}}
+  - {<<: *d, metadata: {name: *n, annotations: *on}, spec: {selector: {matchLabels: &l {app: *n}}, template: {metadata: {labels: *l}, spec: {containers: [{<<: *c, envFrom: [secretRef: {name: *n}]}]}}}}
