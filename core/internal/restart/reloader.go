@@ -225,14 +225,12 @@ func (r *reloaderView) targetOf(config configName) string {
 func (p *projector) readMarkers(r *reloaderView, s *subject) {
 	raw, annotated := s.template.Annotations[mark.SourceAnnotation]
 	// With no flag to name the strategy, a workload keeps the one that it has.
-	if r.annotate = p.Peers.Reloader.Annotate || !p.Peers.StandIn && annotated; r.annotate {
-		r.source = mark.ParseSource(raw)
-	}
+	r.annotate, r.source = p.Peers.Reloader.Annotate || !p.Peers.StandIn && annotated, mark.ParseSource(raw)
 	for i := range s.template.Spec.Containers {
 		c := &s.template.Spec.Containers[i]
 		r.first = cmp.Or(r.first, c.Name)
 		for _, e := range c.Env {
-			if !r.annotate && strings.HasPrefix(e.Name, mark.VariablePrefix) {
+			if strings.HasPrefix(e.Name, mark.VariablePrefix) {
 				r.variables = append(r.variables, variable{c.Name, e.Name, e.Value})
 			}
 		}
@@ -242,11 +240,21 @@ func (p *projector) readMarkers(r *reloaderView, s *subject) {
 	}
 }
 
+// readsSource reports whether the annotation holds the latest marker, and not a variable.
+// Those of the strategy that is not in use are the latest only if there are no others.
+func (r *reloaderView) readsSource() bool {
+	return r.source.Name != "" && (r.annotate || len(r.variables) == 0)
+}
+
 // markerOf is the hash that the template holds for a config, if it holds one.
 func (r *reloaderView) markerOf(config configName) (string, bool) {
-	if r.annotate {
+	if r.readsSource() {
 		return r.source.Hash, r.source.Name == config.name && r.source.Type == config.kind.markType()
 	}
+	return r.variableOf(config)
+}
+
+func (r *reloaderView) variableOf(config configName) (string, bool) {
 	name, container := mark.Variable(config.name, config.kind.markType()), r.targetOf(config)
 	i := slices.IndexFunc(r.variables, func(v variable) bool { return v.container == container && v.name == name })
 	if i < 0 {

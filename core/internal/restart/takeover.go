@@ -47,7 +47,7 @@ func (w *workload) markFor(s *slot) (string, bool) {
 		hash, ok := r.markerOf(name)
 		// Names such as a-b and a.b share a variable, which then tells only of the one that changed last.
 		variable := mark.Variable(name.name, name.kind.markType())
-		return hash, ok && (r.annotate || !slices.ContainsFunc(w.slots, func(other *slot) bool {
+		return hash, ok && (r.readsSource() || !slices.ContainsFunc(w.slots, func(other *slot) bool {
 			return other.config != s.config && other.content() != nil && other.content().hash.String() == hash &&
 				mark.Variable(other.config.id.name, other.config.id.kind.markType()) == variable
 		}))

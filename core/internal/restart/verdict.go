@@ -77,7 +77,7 @@ func (m *Machine) deletionCounts(s *slot) bool {
 	if s.via == direct || v.reloader.annotate || v.method == byEviction || v.method == byRestartAt {
 		return true
 	}
-	_, marked := v.reloader.markerOf(s.reference.config) // Reloader answers a deletion by removing its variable.
+	_, marked := v.reloader.variableOf(s.reference.config) // Reloader answers a deletion by removing its variable.
 	return marked
 }
 
