@@ -124,7 +124,7 @@ func (j *judge) mayBeDue(w *workload, from, to int) bool {
 			since = j.knownSince(w.Versions[k].Seq)
 		}
 	}
-	return len(j.causes(w, i+1, since, to)) > 0 || j.blocked(w.Versions[i].Revision, to)
+	return len(j.causes(w, i+1, since, to)) > 0 || j.blocked(&w.Versions[i], to)
 }
 
 // mayHaveFailed reports whether the operator has restarted the workload, and it has been in unrest for its deadline.

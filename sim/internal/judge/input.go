@@ -215,15 +215,15 @@ func sureEdits(inputs []*input, after, upTo int) []model.Moment {
 	return inOrder(moments)
 }
 
-// blocked reports whether a config or key that the template requires is missing, whether or not it is tracked.
-func (j *judge) blocked(r *model.Revision, seq int) bool {
-	return slices.ContainsFunc(r.Inputs, func(in model.Input) bool { return in.Read(j.ContentAt(in.Config, seq)).Blocks })
+// blocked reports whether a config or key that the workload requires is missing.
+func (j *judge) blocked(v *version, seq int) bool {
+	return slices.ContainsFunc(v.awaited, func(in model.Input) bool { return in.Read(j.ContentAt(in.Config, seq)).Blocks })
 }
 
 // blockings lists the writes after one seq, and up to another, at which that began or ceased to be so.
-func (j *judge) blockings(r *model.Revision, after, upTo int) []model.Moment {
+func (j *judge) blockings(v *version, after, upTo int) []model.Moment {
 	var moments []model.Moment
-	for _, in := range r.Inputs {
+	for _, in := range v.awaited {
 		last := in.Read(j.ContentAt(in.Config, after)).Blocks
 		for _, c := range j.Configs[in.Config] {
 			if after < c.Since.Seq && c.Since.Seq <= upTo && in.Read(c).Blocks != last {

@@ -40,11 +40,11 @@ func (j *judge) checkLateness(w *workload) {
 // checkStretch lets the wait begin anew at each of asks, the changes to when and how the workload wants to restart.
 func (j *judge) checkStretch(w *workload, base *version, asks []model.Moment, end model.Moment) {
 	s := j.settingsAt(end.Seq)
-	changes := append(inOrder(slices.Concat(edits(base.inputs, base.Seq, end.Seq), j.blockings(base.Revision, base.Seq, end.Seq), asks)), end)
+	changes := append(inOrder(slices.Concat(edits(base.inputs, base.Seq, end.Seq), j.blockings(base, base.Seq, end.Seq), asks)), end)
 	var staleSince *time.Time
 	for k, edit := range changes[:len(changes)-1] {
 		stale := slices.ContainsFunc(base.inputs, func(in *input) bool { return in.staleSince(base.Seq, edit.Seq) })
-		if !stale || j.blocked(base.Revision, edit.Seq) && (!s.OnDelete || base.tools != davit || base.evict) {
+		if !stale || j.blocked(base, edit.Seq) && (!s.OnDelete || base.tools != davit || base.evict) {
 			staleSince = nil
 			continue
 		}

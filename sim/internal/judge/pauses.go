@@ -1,6 +1,7 @@
 package judge
 
 import (
+	"slices"
 	"time"
 
 	"github.com/davit-operator/davit/sim/internal/model"
@@ -48,8 +49,12 @@ func (j *judge) checkPauses(w *workload) {
 			j.report(PauseEnds, w.Key, v.Moment, expected, "paused-at was left behind")
 		case !before.paused && v.paused && (!v.restart || v.pause == nil || now.Sub(sent.Time.Add(*v.pause)).Abs() >= time.Second):
 			j.report(PauseEnds, w.Key, v.Moment, expected, "the operator paused it with no restart, no period or a wrong paused-at")
-		case v.restart && v.Rollout && v.tools == reloader && v.pause != nil && *v.pause >= time.Second && !v.paused && !before.paused:
+		case v.restart && v.Rollout && onlyReloaders(v) && v.pause != nil && *v.pause >= time.Second && !v.paused && !before.paused:
 			j.report(PauseEnds, w.Key, v.Moment, expected, "it was restarted with no pause")
 		}
 	}
+}
+
+func onlyReloaders(v *version) bool {
+	return !slices.ContainsFunc(v.inputs, func(in *input) bool { return in.tool != reloader })
 }

@@ -18,14 +18,14 @@ func (j *judge) mayHaveStalePods(m *model.Workload) bool {
 }
 
 // checkPods looks at the pods of the present template once all is settled. Those of earlier
-// templates are left to the workload's controller: no restart would remove them sooner.
+// templates, or from before a restartAt, are left to the workload's controller: no restart would remove them sooner.
 func (j *judge) checkPods(w *workload) {
 	latest := w.latest()
-	if !j.served(w) || latest.restartAt.After(j.Settled.Time) {
+	if !j.served(w) {
 		return
 	}
 	for _, pod := range w.Pods {
-		if pod.Revision != latest.Revision || pod.Started == nil {
+		if pod.Revision != latest.Revision || pod.Started == nil || pod.Created.Time.Before(latest.restartAt) {
 			continue
 		}
 		for _, in := range latest.inputs {
@@ -46,7 +46,7 @@ func (j *judge) checkPods(w *workload) {
 // served reports whether, in the end, the operator both may and can restart the workload.
 func (j *judge) served(w *workload) bool {
 	latest := w.latest()
-	return !j.Stuck && w.Removed == nil && latest.optedIn() && !j.settingsAt(forever).Passive && !j.blocked(latest.Revision, forever) && !j.contested(w)
+	return !j.Stuck && w.Removed == nil && latest.optedIn() && !j.settingsAt(forever).Passive && !j.blocked(latest, forever) && !j.contested(w)
 }
 
 func (j *judge) excuse(w *workload, pod *model.Pod, in *input) string {
@@ -56,6 +56,8 @@ func (j *judge) excuse(w *workload, pod *model.Pod, in *input) string {
 	case j.adopted(w, pod, in, live), since != pod.Started.Seq && !j.calm(since, since):
 		return "adopted without a record"
 	case j.unwitnessed(w, pod, in, live):
+		return "changed back unseen"
+	case !w.Key.Kind.Status && slices.ContainsFunc(w.Versions, func(v version) bool { return v.Return && v.Seq > pod.Created.Seq }):
 		return "changed back unseen"
 	}
 	return j.heldForGood(w)
@@ -145,7 +147,7 @@ func (j *judge) unwitnessed(w *workload, pod *model.Pod, in *input, live value) 
 	if !in.anyValue(0, pod.Started.Seq, live.sameData) {
 		return false
 	}
-	if pod.Silent {
+	if pod.Silent || !w.Key.Kind.Status {
 		return true
 	}
 	// The doubt is on record once the last thing that bears on it has been seen.

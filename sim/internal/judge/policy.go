@@ -83,13 +83,14 @@ func (j *judge) readPolicy(key kinds.Key, v *version, s *Settings) {
 // workloadKind returns the kind that a word spells, among those that the process watches.
 // It cannot know the short names of a custom one.
 func (j *judge) workloadKind(word string, s *Settings) *kinds.Kind {
-	for _, kind := range []*kinds.Kind{kinds.Deployment, kinds.StatefulSet, kinds.DaemonSet} {
-		if spells(word, kind) && (kind != kinds.DaemonSet || !s.Peers.StandIn || s.Peers.Xing == nil) {
-			return kind
+	candidates := []*kinds.Kind{kinds.Deployment, kinds.StatefulSet, kinds.DaemonSet, kinds.Job, kinds.CronJob}
+	for _, w := range j.Workloads {
+		if kind := w.Key.Kind; !slices.Contains(candidates, kind) && !slices.Contains(kind.Short, word) {
+			candidates = append(candidates, kind)
 		}
 	}
-	for _, w := range j.Workloads {
-		if kind := w.Key.Kind; spells(word, kind) && !slices.Contains(kind.Short, word) && (s.enrols(kind) || s.Peers.Reloader != nil && s.reloads(kind)) {
+	for _, kind := range candidates {
+		if spells(word, kind) && s.follows(kind) {
 			return kind
 		}
 	}

@@ -107,7 +107,7 @@ func (j *judge) checkEarliness(w *workload, i int, firstCause model.Moment) {
 	sent := j.origin(w.Key, v.Moment)
 	s := sent.Settings
 	changes, sure, others := j.stimuli(w, i)
-	if sent.Exiting && s.Peers.Xing != nil && s.Peers.StandIn && (len(changes) > 1 || !j.calm(firstCause.Seq, firstCause.Seq)) {
+	if sent.Exiting && s.Peers.Xing != nil && s.Peers.StandIn && (len(inOrder(append([]model.Moment{firstCause}, changes...))) > 1 || !j.calm(firstCause.Seq, firstCause.Seq)) {
 		j.Reach("restart at a clean exit")
 		return
 	}
@@ -152,7 +152,7 @@ func (j *judge) stimuli(w *workload, i int) (changes, sure, others []model.Momen
 			until = min(t.To.Seq, w.Versions[i].Seq)
 		}
 		changes, sure = append(changes, edits(v.inputs, v.Seq, until)...), append(sure, sureEdits(v.inputs, v.Seq, until)...)
-		others = append(others, j.blockings(v.Revision, v.Seq, until)...)
+		others = append(others, j.blockings(v, v.Seq, until)...)
 		others = append(others, v.Moment)
 		if v.restart || optsIn(w, k) {
 			break
@@ -170,7 +170,7 @@ func (j *judge) checkNeed(w *workload, i int) {
 		return
 	}
 	s := j.settingsAt(v.Seq)
-	if j.blocked(v.Revision, v.Seq) && !s.OnDelete {
+	if j.blocked(v, v.Seq) && !s.OnDelete {
 		j.report(NotNeedless, w.Key, v.Moment, "no restart while a required config or key is missing", "it was restarted")
 		return
 	}

@@ -58,5 +58,5 @@ func (j *judge) alwaysInScope(namespace string) bool {
 // InScope reports whether a process with those settings follows the workloads of a kind and namespace at present.
 func (r *Run) InScope(workloads kinds.Key, s *Settings) bool {
 	in, _ := (&judge{Run: r}).selection(workloads.Namespace, s, forever-1, forever)
-	return in && (s.enrols(workloads.Kind) || s.Peers.Reloader != nil && s.reloads(workloads.Kind))
+	return in && s.follows(workloads.Kind)
 }

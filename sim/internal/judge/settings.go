@@ -39,3 +39,11 @@ func (s *Settings) watchesKind(config *kinds.Kind) bool {
 	r := s.Peers.Reloader
 	return r == nil || config == kinds.ConfigMap && !r.IgnoreConfigMaps || config == kinds.Secret && !r.IgnoreSecrets
 }
+
+// follows reports whether the process watches workloads of that kind.
+func (s *Settings) follows(kind *kinds.Kind) bool {
+	if s.Peers.StandIn && s.Peers.Reloader != nil {
+		return s.reloads(kind)
+	}
+	return s.enrols(kind) && (kind != kinds.DaemonSet || !s.Peers.StandIn)
+}

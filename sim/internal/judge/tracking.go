@@ -39,6 +39,8 @@ const (
 type tracking struct {
 	tools tool
 	rules []inputRule
+	// awaited are the references whose absence may hold a restart back, whether or not they are tracked.
+	awaited []model.Input
 	// malformed lists the annotations that are. doubtful lists those on which the manual leaves it open.
 	malformed, doubtful []string
 	// overflows says that its annotations name more configs than are followed.
@@ -64,7 +66,7 @@ func (s *Settings) enrols(kind *kinds.Kind) bool {
 }
 
 func (j *judge) track(key kinds.Key, v *model.Version, s *Settings) tracking {
-	var t tracking
+	t := tracking{awaited: v.Revision.Inputs}
 	if v.Deleting {
 		return t
 	}
@@ -209,12 +211,10 @@ func (t *tracking) trackWave(namespace string, v *model.Version, s *Settings) {
 	for i := range spec.Volumes {
 		found = append(found, volumeReferences(namespace, &spec.Volumes[i])...)
 	}
+	// Wave waits for a config even if its volume is not mounted.
+	t.awaited = slices.Concat(t.awaited, found)
 	for _, in := range found {
-		rule := inputRule{Input: in, appears: must, goes: must}
-		if !in.Optional && !requires(v.Revision, in.Config) { // Its volume is not mounted, so pods start without it.
-			rule.Optional, rule.appears, rule.goes = true, may, may
-		}
-		t.add(rule)
+		t.add(inputRule{Input: in, appears: must, goes: must})
 	}
 	if slices.Contains(v.Object.GetFinalizers(), waveFinalizer) {
 		t.doubtful = append(t.doubtful, waveFinalizer)
