@@ -10,6 +10,7 @@ import (
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/kubernetes"
 	coordinationv1 "k8s.io/client-go/kubernetes/typed/coordination/v1"
+	corev1 "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/rest"
 )
 
@@ -18,7 +19,7 @@ var errNoCluster = errors.New("no cluster is given; set Options.Cluster")
 // connect returns the ports to a real cluster. Its two clients share their connections and their rate limit.
 func connect(cluster *rest.Config) (Ports, error) {
 	cluster = rest.CopyConfig(cluster)
-	cluster.DisableCompression = true // Inflating a list of Secrets takes more CPU time than all else together.
+	cluster.DisableCompression = true // Inflating lists would take more CPU time than all else together.
 	if cluster.RateLimiter == nil && cluster.QPS > 0 && cluster.Burst > 0 {
 		cluster.RateLimiter = newLimiter(cluster.QPS, cluster.Burst, clock.New())
 	}
@@ -49,6 +50,20 @@ func connectLeases(cluster *rest.Config) (coordinationv1.LeasesGetter, error) {
 		return nil, unusable(err)
 	}
 	return client, nil
+}
+
+// connectConfigLists returns a client that shares only its rate limit with main, and speaks HTTP/1.1. Over HTTP/2,
+// Go would read 4 MB of each list ahead into the heap, and writes would wait behind it on the wire.
+func connectConfigLists(cluster *rest.Config, main kubernetes.Interface) (rest.Interface, error) {
+	cluster = rest.CopyConfig(cluster)
+	cluster.RateLimiter = main.CoreV1().RESTClient().GetRateLimiter()
+	cluster.NextProtos = []string{"http/1.1"}
+	cluster.DisableCompression = true
+	client, err := corev1.NewForConfig(cluster)
+	if err != nil {
+		return nil, unusable(err)
+	}
+	return client.RESTClient(), nil
 }
 
 func unusable(err error) error {

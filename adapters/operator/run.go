@@ -59,6 +59,9 @@ func Run(ctx context.Context, o Options) error {
 	if l.driver.client.Leases, err = connectLeases(o.Cluster); err != nil {
 		return err
 	}
+	if l.driver.client.ConfigLists, err = connectConfigLists(o.Cluster, ports.Client); err != nil {
+		return err
+	}
 
 	if o.Listen != "" {
 		stop, err := o.serve(ctx, server.Pages{

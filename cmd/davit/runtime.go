@@ -11,4 +11,5 @@ func tuneForOperating() {
 	if os.Getenv("GOMAXPROCS") == "" {
 		runtime.GOMAXPROCS(1)
 	}
+	releaseStartupPages()
 }

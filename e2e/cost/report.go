@@ -10,7 +10,6 @@ import (
 	"runtime"
 	"slices"
 	"strings"
-	"time"
 )
 
 // report is Markdown, as docs/performance.md has it.
@@ -21,7 +20,7 @@ func report(all results, verdicts []verdict, given binaries) string {
 	}
 	for _, r := range all {
 		lines = append(lines, row(r.scene.name, r.subject.name, fmt.Sprintf("%.0f MB", float64(r.peak)/1e6),
-			seconds(r.cpu), seconds(r.start.cpu), seconds(r.relist.cpu), seconds(r.edits.cpu), seconds(r.idle.cpu)))
+			fmt.Sprintf("%.2f s", r.cpu.Seconds()), r.start.seconds(), r.relist.seconds(), r.edits.seconds(), r.idle.seconds()))
 	}
 	lines = append(lines, "", row("Scene", "Program", "Requests at start", "For each restart", "When idle"), "|---|---|---|---|---|")
 	for _, r := range all {
@@ -63,11 +62,11 @@ func leftOut(all results, given binaries) (notes []string) {
 func row(cells ...string) string { return "| " + strings.Join(cells, " | ") + " |" }
 
 // seconds is empty for a phase that the scene does not have.
-func seconds(d time.Duration) string {
-	if d == 0 {
+func (p phase) seconds() string {
+	if p.requests == nil {
 		return ""
 	}
-	return fmt.Sprintf("%.2f s", d.Seconds())
+	return fmt.Sprintf("%.2f s", p.cpu.Seconds())
 }
 
 // per lists the counts, each divided by n, largest first. It is empty for a phase that the scene does not have.

@@ -16,6 +16,7 @@ import (
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/kubernetes"
 	coordinationv1 "k8s.io/client-go/kubernetes/typed/coordination/v1"
+	"k8s.io/client-go/rest"
 
 	"github.com/davit-operator/davit/core/port"
 )
@@ -31,7 +32,9 @@ type Client struct {
 	Typed   kubernetes.Interface
 	Dynamic dynamic.Interface
 	// Leases, if set, takes the place of Typed for them.
-	Leases       coordinationv1.LeasesGetter
+	Leases coordinationv1.LeasesGetter
+	// ConfigLists, if set, does so for lists of ConfigMaps and Secrets.
+	ConfigLists  rest.Interface
 	FieldManager string // "davit" if empty
 	Server       string // for messages
 	Account      string // whose credentials these are, for messages; "davit" if empty

@@ -2,6 +2,7 @@ package kube
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -30,7 +31,7 @@ func (c *Client) configPager(ref port.Ref) pager {
 	default:
 		return nil
 	}
-	client, _ := c.Typed.CoreV1().RESTClient().(*rest.RESTClient)
+	client, _ := cmp.Or(c.ConfigLists, c.Typed.CoreV1().RESTClient()).(*rest.RESTClient)
 	if client == nil {
 		return nil
 	}
