@@ -9,6 +9,8 @@ import (
 	"sync/atomic"
 
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
+
+	_ "github.com/davit-operator/davit/internal/controlplane/internal/cachedir" // It must initialize before envtest.
 )
 
 // Plane is one etcd and the API servers on it. It is safe for concurrent use.
