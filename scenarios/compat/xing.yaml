@@ -4,7 +4,7 @@ kind: Scenario
 name: xing's settings, metrics and role
 start: 2026-03-07T09:00:00Z
 compat: kubernetes-deployment-restart-controller
-operator: {r: 10}
+operator: {r: 10, namespaces: default}
 env: {RESTART_CHECK_PERIOD: "4000", RESTART_GRACE_PERIOD: "60"}
 replicas: 1
 deny: [{resource: leases}, {resource: secrets, verbs: create}]

@@ -126,7 +126,7 @@ steps:
   - wait: 10s
   - patch: {object: lease/shared, spec: {renewTime: "2099-01-01T00:00:00.000000Z"}}
   - wait: 14999ms
-  - expect: {leader: none, writes: 0, metrics: {davit_ready: 1}}
+  - expect: {leader: none, writes: 0, metrics: {davit_ready: 1}, explain: {deployment/web: reloader-0}}
   - wait: 1ms
   - expect:
       leader: 1

@@ -51,6 +51,20 @@ var _ = DescribeTable("a grace period from 1s to 6s",
 	Entry("outlasts another object's restart", entry(3*time.Second, world.Restart, "deployment/api"), "; still running at the end"),
 )
 
+var _ = DescribeTable("with replicas, the leader's wait from 1s to 6s",
+	func(next world.Entry, replica int, want string) {
+		damped := decision(time.Second, "RestartDamped", "")
+		damped.Until, damped.Replica, next.Replica = 6*time.Second, 1, replica
+		r := passing("replicas", damped, next)
+		r.Scenario.Replicas = 2
+
+		Expect(rendered(r)).To(ContainSubstring(want))
+	},
+	Entry("outlasts a standby", entry(3*time.Second, world.Down, ""), 2, "Wait of 5s, from 1s to 6s; still running at the end"),
+	Entry("is drawn beside that one's downtime", entry(3*time.Second, world.Down, ""), 2, "Replica 2 down from 3s"),
+	Entry("ends with its term", world.Entry{At: 3 * time.Second, Kind: world.Decision, Reason: "Deposed"}, 1, "cut short after 2s (Deposed)"),
+)
+
 var _ = DescribeTable("a restart's reason",
 	func(after []world.Entry, want string) {
 		entries := append([]world.Entry{

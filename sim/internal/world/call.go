@@ -91,10 +91,10 @@ func (w *world) carryOut(c *call) {
 	case !alive && !write, c.cancelled && (!write || c.fault.Delay == 0):
 		return
 	case !alive:
-		w.record(Entry{Kind: Fault, Object: w.subjectOf(c.request), Text: "a " + verbOf(c.request) + " of the ended process reaches the API server"})
+		w.record(Entry{Kind: Fault, Object: w.subjectOf(c.request), Text: aRequest(c.request) + " of the ended process reaches the API server"})
 	case c.cancelled && !isLease(c.request):
 		w.reach("write landed after it was given up")
-		w.record(Entry{Kind: Fault, Object: w.subjectOf(c.request), Text: "a " + verbOf(c.request) + " that " + p.title() + " has given up reaches the API server"})
+		w.record(Entry{Kind: Fault, Object: w.subjectOf(c.request), Text: aRequest(c.request) + " that " + p.title() + " has given up reaches the API server"})
 	}
 	reply := w.send(c)
 	if !alive && reply.Failed() == nil {

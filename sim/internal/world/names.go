@@ -52,3 +52,13 @@ func verbOf(request port.Request) string {
 	}
 	return request.Verb()
 }
+
+func aRequest(request port.Request) string {
+	switch request.(type) {
+	case port.Evict:
+		return "an eviction"
+	case port.Update:
+		return "an update"
+	}
+	return "a " + request.Verb()
+}
