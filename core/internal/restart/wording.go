@@ -100,6 +100,9 @@ func (m *Machine) readsOf(w *workload) string {
 		}
 		reads = append(reads, slots[0].configID+inKeys(keys))
 	}
+	if len(reads) == 0 && w.view.method == byNewJob {
+		return "nothing that counts, as long as it is suspended or names no config"
+	}
 	if len(reads) == 0 {
 		return "no ConfigMap or Secret"
 	}
