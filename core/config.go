@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/davit-operator/davit/core/port"
+	"github.com/davit-operator/davit/internal/hook/config"
 	"github.com/davit-operator/davit/internal/peer"
 )
 
@@ -23,6 +24,31 @@ type Config struct {
 	Entropy [32]byte
 	Leader  LeaderConfig
 	Restart RestartConfig
+	Hooks   HooksConfig
+}
+
+// HooksConfig holds the settings for hooks. docs/hooks.md describes each.
+type HooksConfig struct {
+	// Dir holds the hooks. Empty switches them off.
+	Dir string
+	// Timeout bounds each run. Zero is no limit.
+	Timeout time.Duration
+	// Isolate lets a queue pass a failing hook's tasks by.
+	Isolate bool
+	// RetryPerObject retries the events of a failed run object by object, while others go on.
+	RetryPerObject bool
+	// PreviousObject adds the object and filter result from before a change to its context.
+	PreviousObject bool
+	// NamespaceEvents reports the objects of a namespace that enters or leaves a selector.
+	NamespaceEvents bool
+	// AccumulateMetrics keeps the series that a hook writes with no group, from run to run.
+	AccumulateMetrics bool
+	// MetricsPrefix begins the names of the series about hooks. Empty stands for "davit_".
+	MetricsPrefix string
+	// Zone is for schedules that name none. Nil stands for UTC.
+	Zone *time.Location
+	// Loaded is filled from Dir before the start. Its fields are not for other programs.
+	Loaded []*config.Hook
 }
 
 // LeaderConfig holds the settings for leader election. A dry run takes no part in it.

@@ -1,6 +1,7 @@
 package port
 
 import (
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
 )
@@ -27,6 +28,9 @@ type Call struct {
 	ID      ID
 	Target  Ref
 	Project Projection // applied to each object in the reply; may be nil
+	// Raw makes the request one for a user's own objects, of any kind. They are unstructured
+	// on the way in and out, with every field, and the last state of a deleted one is projected too.
+	Raw bool
 }
 
 // Header implements [Request].
@@ -37,20 +41,22 @@ type List struct {
 	Call
 	// VersionOnly asks for the collection's version and no objects.
 	VersionOnly bool
-	// Selector is a label selector, or empty for every object.
-	Selector string
+	// Selector is a label selector and Fields a field selector. Empty means every object.
+	Selector, Fields string
 }
 
 // Watch follows a collection from a version on.
 type Watch struct {
 	Call
 	From string
+	// Selector and Fields are those of [List]. An object that enters or leaves them is added or deleted.
+	Selector, Fields string
 }
 
 // Get is a consistent read of one object.
 type Get struct{ Call }
 
-// Create makes the object, whose name must be set, so that a repeat fails with [Conflict].
+// Create makes the object. davit's own have their names set, so that a repeat fails with [Conflict].
 type Create struct {
 	Call
 	Object runtime.Object
@@ -62,19 +68,25 @@ type Patch struct {
 	Body []byte
 	// Strategic merges lists by their keys. Only built-in kinds have that.
 	Strategic bool
+	// Operations makes Body a JSON Patch.
+	Operations  bool
+	Subresource string
 }
 
 // Update replaces the object. Its resource version is a precondition.
 type Update struct {
 	Call
-	Object runtime.Object
+	Object      runtime.Object
+	Subresource string
 }
 
-// Delete removes the object, and its dependents in the background. It fails with [Conflict] if the
-// name has passed to an object with another UID. Its answer holds no object.
+// Delete removes the object. Given a UID, it fails with [Conflict] if the name has passed to an
+// object with another. Its answer holds no object.
 type Delete struct {
 	Call
 	UID types.UID
+	// Dependents says what becomes of them. Empty deletes them in the background.
+	Dependents metav1.DeletionPropagation
 }
 
 // Evict removes a pod through the Eviction API, with the precondition of [Delete].

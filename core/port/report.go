@@ -47,3 +47,32 @@ type Measure struct {
 func (Note) effect()      {}
 func (Readiness) effect() {}
 func (Measure) effect()   {}
+
+// Publish replaces a group of the series that users' programs report. They are served apart from davit's own.
+type Publish struct {
+	Group   string
+	Samples []Sample // applied in order
+	// Keep applies the samples to the series that the group has, in place of replacing them.
+	Keep bool
+}
+
+// Sample is one operation on a series.
+type Sample struct {
+	Name    string
+	Labels  map[string]string
+	Action  Action
+	Value   float64
+	Buckets []float64 // for Observe; empty for the usual ones
+}
+
+// Action is what a [Sample] does, and so which type its series has.
+type Action string
+
+// The actions, for a counter, a gauge and a histogram.
+const (
+	Add     Action = "add"
+	Set     Action = "set"
+	Observe Action = "observe"
+)
+
+func (Publish) effect() {}

@@ -1,0 +1,101 @@
+// Package config reads what a hook prints for --config. docs/hooks.md describes the format.
+//
+// A [Hook] is checked, has its defaults filled in and its names resolved, and is immutable.
+package config
+
+import (
+	"time"
+
+	admissionv1 "k8s.io/api/admissionregistration/v1"
+)
+
+// Hook is one program and its bindings.
+type Hook struct {
+	// Name is its path under the hooks folder, and Path the absolute one.
+	Name, Path string
+	// V0 says that the config has no configVersion.
+	V0 bool
+	// OnStartup is its order at start, or nil.
+	OnStartup *int
+	// Bindings are in the order of their types, and within a type in the config's.
+	Bindings []*Binding
+	// MinInterval is zero for no limit on its runs. Burst is at least 1.
+	MinInterval time.Duration
+	Burst       int
+}
+
+// Type is the key of a config under which a binding stands.
+type Type string
+
+// The types.
+const (
+	OnStartup  Type = "onStartup" // never that of a Binding
+	Schedule   Type = "schedule"
+	Kubernetes Type = "kubernetes"
+	Validating Type = "kubernetesValidating"
+	Mutating   Type = "kubernetesMutating"
+	Conversion Type = "kubernetesCustomResourceConversion"
+)
+
+// MainQueue is that of a binding that names none.
+const MainQueue = "main"
+
+// Binding is one trigger. It has the one part that its type calls for.
+type Binding struct {
+	Type        Type
+	Name, Group string
+	// Queue is empty for a webhook.
+	Queue        string
+	AllowFailure bool
+	// Snapshots are the kubernetes bindings that its contexts show: those that it names, and those of its group.
+	Snapshots []*Binding
+
+	Crontab   *Crontab
+	Watch     *Watch
+	Admission *Admission
+	Converts  *Converts
+}
+
+// Crontab is when a schedule fires.
+type Crontab struct {
+	// Text is as written. Bindings with the same text share a timer.
+	Text string
+	// Next is the first time after the given one, or zero for never. A crontab with no zone of its own goes by that time's.
+	Next func(after time.Time) time.Time
+}
+
+// Watch is what a kubernetes binding follows.
+type Watch struct {
+	APIVersion, Kind string
+	// The events, and the first state, that run the hook.
+	Added, Modified, Deleted, Synchronization bool
+	KeepObjects                               bool
+	Filter                                    Filter // or nil
+	// Names and Namespaces have no repeats. Empty means all.
+	Names, Namespaces []string
+	// Labels and Fields are selectors in the API's syntax.
+	Labels, Fields string
+	// ByNamespaceLabels says that NamespaceLabels selects the namespaces. Namespaces is empty then.
+	ByNamespaceLabels bool
+	NamespaceLabels   string
+}
+
+// Filter is a jq program. It is safe for concurrent use.
+type Filter interface {
+	// String is its text.
+	String() string
+	// Apply gives compact JSON, and the time that it took. The input must come from jq.Prepare, and is not changed.
+	Apply(input any) (result []byte, took time.Duration, err error)
+}
+
+// Admission is how a validating or mutating binding is registered. Its webhook has no client config.
+type Admission struct{ Webhook admissionv1.ValidatingWebhook }
+
+// Converts is what a conversion binding can do.
+type Converts struct {
+	CRD   string
+	Rules []Rule
+}
+
+// Rule is one step between versions, each as written.
+type Rule struct{ From, To string }
