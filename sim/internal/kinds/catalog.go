@@ -9,7 +9,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/davit-operator/davit/sim/internal/suggest"
+	"github.com/davit-operator/davit/internal/suggest"
 )
 
 // Catalog holds the kinds of one scenario: the built-in ones and those that its CRDs define.

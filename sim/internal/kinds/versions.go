@@ -11,7 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/kubernetes/scheme"
 
-	"github.com/davit-operator/davit/sim/internal/suggest"
+	"github.com/davit-operator/davit/internal/suggest"
 )
 
 // ErrVersion is in the error for a known kind whose apiVersion is wrong.

@@ -9,8 +9,8 @@ import (
 
 	"github.com/itchyny/gojq"
 
+	"github.com/davit-operator/davit/internal/suggest"
 	"github.com/davit-operator/davit/sim/internal/kinds"
-	"github.com/davit-operator/davit/sim/internal/suggest"
 	"github.com/davit-operator/davit/sim/internal/tree"
 )
 

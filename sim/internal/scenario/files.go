@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/davit-operator/davit/sim/internal/suggest"
+	"github.com/davit-operator/davit/internal/suggest"
 	"github.com/davit-operator/davit/sim/internal/tree"
 )
 

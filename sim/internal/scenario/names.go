@@ -4,8 +4,8 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/davit-operator/davit/internal/suggest"
 	"github.com/davit-operator/davit/sim/internal/kinds"
-	"github.com/davit-operator/davit/sim/internal/suggest"
 	"github.com/davit-operator/davit/sim/internal/tree"
 )
 

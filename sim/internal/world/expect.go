@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/davit-operator/davit/internal/suggest"
 	"github.com/davit-operator/davit/sim/internal/kinds"
 	"github.com/davit-operator/davit/sim/internal/scenario"
-	"github.com/davit-operator/davit/sim/internal/suggest"
 )
 
 func (w *world) expect(step *scenario.Step, e scenario.Expect) {

@@ -10,8 +10,8 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	dto "github.com/prometheus/client_model/go"
 
+	"github.com/davit-operator/davit/internal/suggest"
 	"github.com/davit-operator/davit/sim/internal/scenario"
-	"github.com/davit-operator/davit/sim/internal/suggest"
 )
 
 // openEnded is the metric whose series appear only as they count, so that one that is missing is 0.

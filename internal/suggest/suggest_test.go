@@ -6,7 +6,7 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
-	"github.com/davit-operator/davit/sim/internal/suggest"
+	"github.com/davit-operator/davit/internal/suggest"
 )
 
 func TestSuggest(t *testing.T) {
