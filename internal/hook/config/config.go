@@ -7,6 +7,8 @@ import (
 	"time"
 
 	admissionv1 "k8s.io/api/admissionregistration/v1"
+
+	"github.com/davit-operator/davit/internal/hook/jq"
 )
 
 // Hook is one program and its bindings.
@@ -81,12 +83,7 @@ type Watch struct {
 }
 
 // Filter is a jq program. It is safe for concurrent use.
-type Filter interface {
-	// String is its text.
-	String() string
-	// Apply gives compact JSON, and the time that it took. The input must come from jq.Prepare, and is not changed.
-	Apply(input any) (result []byte, took time.Duration, err error)
-}
+type Filter = jq.Filter
 
 // Admission is how a validating or mutating binding is registered. Its webhook has no client config.
 type Admission struct{ Webhook admissionv1.ValidatingWebhook }

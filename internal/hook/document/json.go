@@ -1,0 +1,58 @@
+package document
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+)
+
+// Raw is one value of a JSON stream, and the line on which it starts.
+type Raw struct {
+	Line int
+	Text []byte
+}
+
+// JSON gives each value of a stream in turn, and stops after an error.
+func JSON(data []byte) iter.Seq2[Raw, error] {
+	data = WithoutBOM(data)
+	return func(yield func(Raw, error) bool) {
+		line, counted := 1, 0
+		lineAt := func(offset int) int {
+			line += bytes.Count(data[counted:offset], []byte("\n"))
+			counted = offset
+			return line
+		}
+		for decoder := json.NewDecoder(bytes.NewReader(data)); ; {
+			start := len(data) - len(bytes.TrimLeft(data[decoder.InputOffset():], " \t\r\n"))
+			var text json.RawMessage
+			switch err := decoder.Decode(&text); {
+			case errors.Is(err, io.EOF):
+				return
+			case errors.Is(err, io.ErrUnexpectedEOF):
+				yield(Raw{}, fmt.Errorf("line %d: the JSON that starts here does not end: close its quotes and brackets", lineAt(start)))
+				return
+			case err != nil:
+				yield(Raw{}, fmt.Errorf("line %d: not valid JSON: check the quotes, commas and brackets there, or let jq write it",
+					lineAt(start+firstFault(data[start:]))))
+				return
+			}
+			if !yield(Raw{Line: lineAt(start), Text: text}, nil) {
+				return
+			}
+		}
+	}
+}
+
+// firstFault is the offset at which data stops being JSON. A decoder's own offsets leave out the space between values.
+func firstFault(data []byte) int {
+	if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(data, new(json.RawMessage))); ok {
+		return max(int(syntax.Offset)-1, 0)
+	}
+	return 0
+}
+
+// WithoutBOM drops a byte order mark.
+func WithoutBOM(data []byte) []byte { return bytes.TrimPrefix(data, []byte("\ufeff")) }
