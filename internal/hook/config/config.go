@@ -24,6 +24,8 @@ type Hook struct {
 	// MinInterval is zero for no limit on its runs. Burst is at least 1.
 	MinInterval time.Duration
 	Burst       int
+
+	advice []string
 }
 
 // Type is the key of a config under which a binding stands.
