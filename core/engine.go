@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/davit-operator/davit/core/internal/hook"
 	"github.com/davit-operator/davit/core/internal/leader"
 	"github.com/davit-operator/davit/core/internal/restart"
 	"github.com/davit-operator/davit/core/internal/timer"
@@ -30,6 +31,11 @@ type Engine struct {
 	jobs []*job
 	// restarts is the running restart job. It is nil if that is switched off, and while standing by.
 	restarts *restart.Machine
+	// lasting are the jobs that run in every term and between them.
+	lasting   []*job
+	hooks     *hook.Machine // or nil
+	hooksTerm int
+	hooksLead bool
 
 	out   []port.Effect
 	moved bool // the readiness may have, in this step
@@ -39,6 +45,7 @@ type job struct {
 	name, owner string
 	port.Machine
 	problem string
+	lasting bool
 }
 
 const starting = "starting"
@@ -47,6 +54,7 @@ const starting = "starting"
 func New(c Config) *Engine {
 	e := &Engine{config: c, leading: &port.Metric{Name: "davit_leader", Gauge: true,
 		Help: "1 while this process may write: it holds the Lease, or runs without leader election."}}
+	e.addHooks()
 	if !c.Leader.Enabled || c.DryRun {
 		e.makeJobs("")
 		return e
@@ -82,7 +90,8 @@ func (e *Engine) Step(now time.Time, in port.Input) []port.Effect {
 		e.stopped = true
 	}
 	if e.leader == nil {
-		e.stepJobs(now, in)
+		e.stepJobs(now, in, e.jobs, e.lasting)
+		e.steerHooks(now)
 	} else {
 		e.stepElected(now, in)
 	}
@@ -99,8 +108,8 @@ func (e *Engine) stepElected(now time.Time, in port.Input) {
 	if reply, ok := in.(port.Reply); ok {
 		e.ledger.Answer(reply.ReplyTo())
 	}
-	e.stepJobs(now, in)
-	if e.stopped && e.ledger.Unanswered() == 0 {
+	e.stepJobs(now, in, e.jobs, e.lasting)
+	if e.stopped && e.ledger.Unanswered() == 0 && !e.Finishing() {
 		e.collect(e.election, e.leader.Release(now))
 		e.followTerm(now)
 	}
@@ -124,18 +133,21 @@ func (e *Engine) followTerm(now time.Time) {
 	if e.term, e.moved = term, true; term != 0 {
 		e.out = append(e.out, port.Measure{Metric: e.leading, Add: 1})
 		e.makeJobs("/" + strconv.Itoa(term))
-		e.stepJobs(now, port.Start{})
+		e.stepJobs(now, port.Start{}, e.jobs)
 	}
+	e.steerHooks(now)
 }
 
-func (e *Engine) stepJobs(now time.Time, in port.Input) {
+func (e *Engine) stepJobs(now time.Time, in port.Input, lists ...[]*job) {
 	if _, ok := in.(port.Steady); ok {
 		return
 	}
 	reply, isReply := in.(port.Reply)
-	for _, j := range e.jobs {
-		if !isReply || reply.ReplyTo().Owner == j.owner {
-			e.collect(j, j.Step(now, in))
+	for _, jobs := range lists {
+		for _, j := range jobs {
+			if !isReply || reply.ReplyTo().Owner == j.owner {
+				e.collect(j, j.Step(now, in))
+			}
 		}
 	}
 }
@@ -147,7 +159,7 @@ func (e *Engine) collect(from *job, effects []port.Effect) {
 			from.problem, e.moved = r.Problem, true
 			continue
 		}
-		if e.election != nil && from != e.election {
+		if e.election != nil && from != e.election && !from.lasting {
 			effect = e.ledger.Enter(effect)
 		}
 		e.out = append(e.out, effect)
@@ -156,10 +168,13 @@ func (e *Engine) collect(from *job, effects []port.Effect) {
 
 // machines are the election, if there is one, and the running jobs.
 func (e *Engine) machines() []*job {
-	if e.election == nil {
-		return e.jobs
+	switch {
+	case e.election != nil:
+		return slices.Concat([]*job{e.election}, e.jobs, e.lasting)
+	case e.lasting != nil:
+		return slices.Concat(e.jobs, e.lasting)
 	}
-	return append([]*job{e.election}, e.jobs...)
+	return e.jobs
 }
 
 // holder is the identity in the Lease, as last seen, and whether this process waits for it.

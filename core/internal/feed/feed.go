@@ -33,6 +33,9 @@ const (
 // Feed follows one collection.
 type Feed struct {
 	Source port.Ref
+	// Selector, Fields and Raw are those of its requests.
+	Selector, Fields string
+	Raw              bool
 	// Optional makes it no problem that the cluster does not serve the kind.
 	Optional bool
 	// MayPoll makes it no problem that RBAC denies the watch. The feed then lists from time to time.
@@ -156,14 +159,14 @@ func (f *Feed) Pending() port.Work {
 
 func (f *Feed) request() {
 	call := f.box.Call(f.Source, f.project)
-	f.id = call.ID
+	f.id, call.Raw = call.ID, f.Raw
 	if f.version == "" {
 		f.phase = listing
-		f.box.Add(port.List{Call: call})
+		f.box.Add(port.List{Call: call, Selector: f.Selector, Fields: f.Fields})
 		return
 	}
 	f.phase = opening
-	f.box.Add(port.Watch{Call: call, From: f.version})
+	f.box.Add(port.Watch{Call: call, From: f.version, Selector: f.Selector, Fields: f.Fields})
 }
 
 func (f *Feed) closed(now time.Time, failure *port.Failure) {

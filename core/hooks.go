@@ -1,0 +1,47 @@
+package core
+
+import (
+	"time"
+
+	"github.com/davit-operator/davit/core/internal/hook"
+	"github.com/davit-operator/davit/internal/hook/status"
+)
+
+// addHooks makes the hook job. It outlives terms, since every replica serves webhooks.
+func (e *Engine) addHooks() {
+	c := e.config.Hooks
+	if c.Dir == "" && len(c.Loaded) == 0 {
+		return
+	}
+	e.hooks = hook.New(hook.Settings{
+		Hooks: c.Loaded, DryRun: e.config.DryRun, Entropy: e.config.Entropy, Zone: c.Zone, Prefix: c.MetricsPrefix, Timeout: c.Timeout,
+		Isolate: c.Isolate, RetryPerObject: c.RetryPerObject, PreviousObject: c.PreviousObject,
+		NamespaceEvents: c.NamespaceEvents, AccumulateMetrics: c.AccumulateMetrics,
+	})
+	e.lasting = []*job{{name: "hooks", owner: hook.Name, Machine: e.hooks, problem: starting, lasting: true}}
+}
+
+// steerHooks lets queued hooks run while this process may write.
+func (e *Engine) steerHooks(now time.Time) {
+	if may := e.leader == nil || e.term != 0; e.hooks == nil || e.hooksTerm == e.term && e.hooksLead == may {
+		return
+	}
+	if e.hooksLead {
+		e.collect(e.lasting[0], e.hooks.StandBy(now))
+	}
+	if e.hooksTerm, e.hooksLead = e.term, e.leader == nil || e.term != 0; e.hooksLead {
+		e.collect(e.lasting[0], e.hooks.Lead(now))
+	}
+}
+
+// Finishing reports whether a hook, or its patches, still run. After [port.Stop], the caller
+// goes on with ticks and replies until it is false, or its patience ends.
+func (e *Engine) Finishing() bool { return e.hooks != nil && e.hooks.Finishing() }
+
+// HookStatus is for davit's debug socket, and its result is not for other programs. It is nil without hooks.
+func (e *Engine) HookStatus() *status.Status {
+	if e.hooks == nil {
+		return nil
+	}
+	return e.hooks.Status()
+}

@@ -1,0 +1,251 @@
+// Package hook decides when hooks run, and with which contexts. docs/hooks.md describes the behaviour.
+//
+// Bindings that follow the same objects share a stream. Each binding's monitor turns what its streams see
+// into contexts, which wait in queues. A run is the hook's process and then its patches, one request at a time.
+package hook
+
+import (
+	"crypto/sha256"
+	"encoding/binary"
+	"time"
+
+	"github.com/davit-operator/davit/core/internal/outbox"
+	"github.com/davit-operator/davit/core/internal/queue"
+	"github.com/davit-operator/davit/core/internal/timer"
+	"github.com/davit-operator/davit/core/port"
+	"github.com/davit-operator/davit/internal/hook/config"
+)
+
+// Name is the job's name, and the owner in its request IDs.
+const Name = "hook"
+
+// Settings are the parts of core.Config that bear on hooks.
+type Settings struct {
+	Hooks   []*config.Hook // in hook order
+	DryRun  bool
+	Entropy [32]byte
+	Zone    *time.Location
+	Prefix  string
+	Timeout time.Duration
+
+	Isolate, RetryPerObject, PreviousObject, NamespaceEvents, AccumulateMetrics bool
+}
+
+// Machine implements [port.Machine]. It serves webhooks from its start, and runs queued hooks between Lead and StandBy.
+type Machine struct {
+	settings Settings
+	box      *outbox.Box
+	metrics  metrics
+	now      time.Time
+	draws    uint64
+
+	leading, stopped bool
+	problem          string // as last reported
+
+	hooks    []*hook
+	monitors []*monitor // by ID
+	queues   []*line    // main first, then by name
+	clocks   []*clock
+	ticks    timer.Queue[*clock]
+	watcher
+
+	runs    map[port.ID]*run
+	pauses  timer.Queue[*run]
+	calls   map[uint64]*run // of webhooks, by token
+	waiting []*run          // calls that wait for room
+}
+
+// hook is one, with what it has come to in this process.
+type hook struct {
+	*config.Hook
+	bindings []*binding
+	monitors []*monitor
+	bucket   queue.Bucket
+	calls    int // of its webhooks, that run
+	// What its gauges have been given.
+	enabled, enablingTook float64
+	resident              map[string]float64
+}
+
+type binding struct {
+	*config.Binding
+	hook    *hook
+	line    *line    // nil for a webhook
+	monitor *monitor // for a kubernetes binding
+	shows   []*monitor
+}
+
+// New returns a machine that waits for [port.Start].
+func New(settings Settings) *Machine {
+	m := &Machine{
+		settings: settings, box: outbox.New(Name), metrics: newMetrics(settings.Prefix), problem: "starting",
+		watcher: newWatcher(), runs: map[port.ID]*run{}, calls: map[uint64]*run{},
+	}
+	m.makeLines()
+	for _, c := range settings.Hooks {
+		m.addHook(c)
+	}
+	return m
+}
+
+func (m *Machine) addHook(c *config.Hook) {
+	h := &hook{Hook: c, bucket: queue.Bucket{Interval: c.MinInterval, Burst: max(c.Burst, 1)}}
+	m.hooks = append(m.hooks, h)
+	monitors := map[*config.Binding]*monitor{}
+	for _, cb := range c.Bindings {
+		b := &binding{Binding: cb, hook: h, line: m.line(cb.Queue)}
+		h.bindings = append(h.bindings, b)
+		if cb.Watch != nil && cb.Watch.Kind != "" {
+			b.monitor = &monitor{id: len(m.monitors), binding: b}
+			monitors[cb], h.monitors, m.monitors = b.monitor, append(h.monitors, b.monitor), append(m.monitors, b.monitor)
+		}
+	}
+	for _, b := range h.bindings {
+		for _, shown := range b.Snapshots {
+			if mon := monitors[shown]; mon != nil {
+				b.shows = append(b.shows, mon)
+				mon.forWebhook = mon.forWebhook || b.isWebhook()
+			}
+		}
+	}
+}
+
+func (b *binding) isWebhook() bool { return b.Admission != nil || b.Converts != nil }
+
+// Step implements [port.Machine].
+func (m *Machine) Step(now time.Time, in port.Input) []port.Effect {
+	m.now = now
+	switch in := in.(type) {
+	case port.Start:
+		m.declareMetrics()
+		m.want(func(mon *monitor) bool { return mon.forWebhook })
+	case port.Stop:
+		m.stop()
+	case port.Tick:
+		m.tick()
+	case port.Asked:
+		m.asked(in)
+	case port.Abandoned:
+		m.abandoned(in.Token)
+	case port.Reply:
+		m.route(in)
+	}
+	return m.drain()
+}
+
+func (m *Machine) drain() []port.Effect {
+	m.measureLines()
+	if problem := m.currentProblem(); problem != m.problem {
+		m.problem = problem
+		m.box.Add(port.Readiness{Problem: problem})
+	}
+	return m.box.Drain()
+}
+
+// Lead begins a term, as a new process would: with the onStartup hooks, and then a Synchronization for each binding.
+func (m *Machine) Lead(now time.Time) []port.Effect {
+	if m.now = now; !m.leading && !m.stopped {
+		m.leading = true
+		m.queueStartup()
+	}
+	return m.drain()
+}
+
+// StandBy ends a term. Its hooks are ended too, since another process may start its own.
+func (m *Machine) StandBy(now time.Time) []port.Effect {
+	m.now = now
+	for _, l := range m.queues {
+		if l.run != nil {
+			m.cancel(l.run)
+		}
+		l.clear()
+	}
+	m.retire(func(mon *monitor) bool { return mon.forWebhook })
+	return m.drain()
+}
+
+// stop lets the runs that have begun finish. The next process synchronizes, which makes up for the rest.
+func (m *Machine) stop() {
+	m.stopped = true
+	for _, l := range m.queues {
+		if l.run == nil {
+			l.clear()
+		} else {
+			l.discardWaiting()
+		}
+	}
+	m.retire(nil)
+}
+
+// retire ends all schedules and events, and the watches but those of the monitors to keep.
+func (m *Machine) retire(keep func(*monitor) bool) {
+	m.leading, m.clocks, m.ticks = false, nil, timer.Queue[*clock]{}
+	for _, mon := range m.monitors {
+		mon.phase, mon.buffer = idle, nil
+	}
+	m.unwatch(keep)
+}
+
+func (m *Machine) route(reply port.Reply) {
+	id := reply.ReplyTo()
+	if r := m.runs[id]; r != nil {
+		delete(m.runs, id)
+		m.advance(r, reply)
+		return
+	}
+	m.watched(reply)
+}
+
+// tick is where hooks start, so that each gets all that has arrived.
+func (m *Machine) tick() {
+	m.tickWatches()
+	for r := range m.pauses.Due(m.now) {
+		m.resume(r)
+	}
+	m.fireSchedules()
+	for _, l := range m.queues {
+		m.work(l)
+	}
+}
+
+// random is the next of a sequence that the entropy fixes.
+func (m *Machine) random() uint64 {
+	m.draws++
+	sum := sha256.Sum256(binary.BigEndian.AppendUint64(m.settings.Entropy[:], m.draws))
+	return binary.BigEndian.Uint64(sum[:])
+}
+
+// currentProblem is about webhooks alone: a hook that fails must not take them out of their Service.
+func (m *Machine) currentProblem() string {
+	for _, mon := range m.monitors {
+		if mon.forWebhook && !mon.listed() && !m.stopped {
+			return "a webhook of " + mon.binding.hook.Name + " waits for the snapshot " + mon.binding.Name + ": " + mon.obstacle()
+		}
+	}
+	return ""
+}
+
+// NextWake implements [port.Machine].
+func (m *Machine) NextWake() (time.Time, bool) {
+	var first timer.Earliest
+	first.Add(m.ticks.Next())
+	first.Add(m.pauses.Next())
+	first.Add(m.resumes.Next())
+	first.Add(m.lookups.Next())
+	for _, l := range m.queues {
+		first.Add(m.wakeOf(l))
+	}
+	return first.At, first.OK
+}
+
+// Busy implements [port.Machine].
+func (m *Machine) Busy() int {
+	n := len(m.calls) + len(m.unsettled) + len(m.resolving)
+	for _, l := range m.queues {
+		n += len(l.Tasks()) + len(l.parked)
+	}
+	return n
+}
+
+// Finishing reports whether a hook, or its patches, still run.
+func (m *Machine) Finishing() bool { return len(m.runs)+m.pauses.Len() > 0 }

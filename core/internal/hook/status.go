@@ -1,0 +1,114 @@
+package hook
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/davit-operator/davit/core/port"
+	"github.com/davit-operator/davit/internal/hook/config"
+	"github.com/davit-operator/davit/internal/hook/status"
+)
+
+// Status costs as much as all snapshots hold.
+func (m *Machine) Status() *status.Status {
+	s := &status.Status{}
+	for _, l := range m.queues {
+		q := status.Queue{Name: l.name, Status: m.statusOf(l)}
+		for _, t := range l.all() {
+			q.Tasks = append(q.Tasks, describeTask(l, t))
+		}
+		s.Queues = append(s.Queues, q)
+	}
+	for _, h := range m.hooks {
+		shown := status.Hook{Name: h.Name}
+		for _, mon := range h.monitors {
+			shown.Monitors = append(shown.Monitors, status.Monitor{
+				Binding: mon.binding.Name, Snapshot: mon.snapshot(), SinceStart: mon.sinceStart, SinceLastRun: mon.sinceLastRun,
+			})
+		}
+		s.Hooks = append(s.Hooks, shown)
+	}
+	return s
+}
+
+// all lists the queue's tasks, and then those that are retried apart.
+func (l *line) all() []*task {
+	tasks := slices.Clone(l.Tasks())
+	for _, key := range slices.SortedFunc(maps.Keys(l.parked), func(a, b objectKey) int {
+		return cmp.Or(cmp.Compare(a.binding.monitor.id, b.binding.monitor.id), compareNames(a.objectName, b.objectName))
+	}) {
+		tasks = append(tasks, l.parked[key])
+	}
+	return tasks
+}
+
+func (m *Machine) statusOf(l *line) string {
+	switch tasks := l.Tasks(); {
+	case l.Running() != nil:
+		return "run first task"
+	case len(tasks) == 0:
+		return "waiting for task"
+	case tasks[0].Work.paid:
+		return "wait for rate limit"
+	case tasks[0].Failures > 0:
+		return "sleep after fail for " + tasks[0].NotBefore.Sub(tasks[0].Since).Round(100*time.Millisecond).String()
+	}
+	return ""
+}
+
+func describeTask(l *line, t *task) string {
+	j := t.Work
+	parts := []string{string(j.kind), l.name, string(config.OnStartup), j.hook.Name}
+	if b := j.first.binding; b != nil {
+		if parts[2] = string(b.Type); b.Group != "" {
+			parts = append(parts, "group="+b.Group)
+		}
+		parts = append(parts, b.Name)
+	} else if j.kind != runHook {
+		parts[2] = ""
+	}
+	if t.Failures > 0 {
+		parts = append(parts, fmt.Sprintf("failures %d", t.Failures), t.Problem)
+	}
+	return strings.Join(parts, ":")
+}
+
+// Pending implements [port.Machine].
+func (m *Machine) Pending() []port.Work {
+	var work []port.Work
+	for _, s := range slices.SortedFunc(maps.Keys(m.unsettled), func(a, b *stream) int { return cmp.Compare(a.seq, b.seq) }) {
+		work = append(work, s.Pending())
+	}
+	for _, l := range m.queues {
+		tasks := l.all()
+		if len(tasks) == 0 {
+			continue
+		}
+		t := cmp.Or(l.Running(), tasks[0])
+		w := port.Work{Message: fmt.Sprintf("has %d task(s) in the queue %s; ", len(tasks), l.name), Until: t.NotBefore}
+		switch name := t.Work.hook.Name; {
+		case t == l.Running() && t.Work.kind == enableKubernetes:
+			w.Message += "the bindings of " + name + " are being listed"
+		case t == l.Running():
+			w.Message += name + " is running"
+		case t.Work.paid:
+			w.Message += name + " waits for its executionMinInterval"
+		case t.Failures > 0:
+			w.Message += fmt.Sprintf("after %d failure(s) it waits to try again: %s", t.Failures, t.Problem)
+		default:
+			w.Message += name + " is next"
+		}
+		work = append(work, w)
+	}
+	if n := len(m.calls); n > 0 {
+		work = append(work, port.Work{Message: fmt.Sprintf("has %d call(s) of webhooks to answer", n)})
+	}
+	if n := len(m.resolving); n > 0 {
+		work = append(work, port.Work{Message: fmt.Sprintf("has %d kind(s) to look up", n)})
+	}
+	return work
+}
