@@ -90,6 +90,15 @@ steps:
       restarts: {deployment/cache: 1}
       current: deployment/cache
       evictions: {deployment/cache: 3}
+
+  - name: Kubernetes evicts no pod that two budgets select
+    apply: {apiVersion: policy/v1, kind: PodDisruptionBudget, metadata: {name: all}, spec: {selector: {}, minAvailable: 1}}
+  - patch: {object: configmap/cache, data: {size: 3g}}
+  - wait: 1m
+  - expect: {events: [{object: deployment/cache, reason: EvictionBlocked, message: more than one, count: 1}]}
+  - delete: pdb/all
+  - settle: 5m
+  - expect: {current: deployment/cache, evictions: {deployment/cache: 6}}
 ---
 apiVersion: davit.dev/v1
 kind: Scenario

@@ -109,7 +109,7 @@ steps:
 ---
 apiVersion: davit.dev/v1
 kind: Scenario
-name: a hold also ends when the failed workload recovers, opts out or is deleted
+name: a hold also ends when the failed workload recovers, opts out or is deleted, but not by an undo
 operator: {restart-max-concurrent: 1, restart-progress-deadline: 2m}
 given: [manifests/shop.yaml, ../restart/manifests/agent.yaml]
 steps:
@@ -133,6 +133,13 @@ steps:
   - wait: 1h
   - expect: {restarts: {deployment/api: 2, deployment/web: 1}}
 
+  - name: going back to the old pods, or to none, says nothing about the new content
+    undo: deployment/api
+  - wait: 1h
+  - expect: {restarts: {deployment/web: 1}}
+  - patch: {object: deployment/api, spec: {replicas: 0}}
+  - wait: 1h
+  - expect: {restarts: {deployment/web: 1}}
   - delete: deployment/api
   - settle: 10s
   - expect: {restarts: {deployment/web: 2}, current: deployment/web}
