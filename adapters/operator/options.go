@@ -49,6 +49,6 @@ func bindRestartFlags(flags *pflag.FlagSet, restart *core.RestartConfig) {
 	flags.StringSliceVar(&restart.SharedNamespaces, "restart-shared-namespaces", nil,
 		"namespaces whose configs workloads elsewhere may name in an annotation")
 	restart.Kinds, restart.Peers = nil, peer.Settings{}
-	flags.Var((*kindsFlag)(&restart.Kinds), "restart-kind", "also restart this custom kind, given as `GROUP/VERSION/KIND[/PLURAL]=path.to.template`")
+	flags.Var((*kindsFlag)(&restart.Kinds), "restart-kind", "also restart this custom `kind`, given as GROUP/VERSION/KIND[/PLURAL]=path.to.template")
 	flags.Var((*peersFlag)(&restart.Peers), "restart-annotations", "also honour the annotations of these `tools`: reloader, xing, wave")
 }

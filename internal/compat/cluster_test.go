@@ -70,7 +70,7 @@ var _ = Describe("reloader-meta-info", func() {
 		Expect(info.Labels).To(Equal(map[string]string{"reloader.stakater.com/meta-info": "reloader"}))
 		Expect(info.Data["deploymentInfo"]).To(MatchJSON(`{"name":"d","namespace":"own"}`))
 		Expect(info.Data["buildInfo"]).To(ContainSubstring(`"edition":"davit"`))
-		Expect(info.Data["reloaderOptions"]).To(And(ContainSubstring(`"autoReloadAll":true`), ContainSubstring(`"webhookUrl":"redacted"`)))
+		Expect(info.Data["reloaderOptions"]).To(And(ContainSubstring(`"autoReloadAll":true`), ContainSubstring(`"webhookUrl":"redacted","resourcesToIgnore":[]`)))
 		Expect(info.String()).NotTo(ContainSubstring("token"))
 	})
 

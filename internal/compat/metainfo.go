@@ -106,6 +106,7 @@ type publishedOptions struct {
 func (f *reloaderFlags) published() publishedOptions {
 	const domain = "reloader.stakater.com/"
 	k := f.Keys
+	list := func(items []string) []string { return append([]string{}, items...) } // never null
 	o := publishedOptions{
 		Auto: k.Auto, ConfigMapAuto: k.ConfigMapAuto, SecretAuto: k.SecretAuto, ConfigMapNames: k.ConfigMapNames, SecretNames: k.SecretNames,
 		Search: k.Search, Match: k.Match, Ignore: k.Ignore, PausePeriod: k.PausePeriod, PausedAt: k.PausedAt,
@@ -115,8 +116,8 @@ func (f *reloaderFlags) published() publishedOptions {
 
 		AutoAll: f.AutoAll, Strategy: f.strategy, Rollouts: f.Rollouts, CSI: f.CSI, OnCreate: f.OnCreate, OnDelete: f.onDelete == "true",
 		SyncAfterRestart: f.syncAfterRestart, HA: f.ha, LogFormat: f.logFormat, LogLevel: f.logLevel, Pprof: f.pprof, PprofAddress: f.pprofAddress,
-		IgnoredResources: f.ignoredResources, IgnoredWorkloads: f.ignoredWorkloads, Ignored: f.ignoredNamespaces,
-		NamespaceLabels: f.namespaceSelector, ResourceLabels: f.resourceSelector,
+		IgnoredResources: list(f.ignoredResources), IgnoredWorkloads: list(f.ignoredWorkloads), Ignored: list(f.ignoredNamespaces),
+		NamespaceLabels: list(f.namespaceSelector), ResourceLabels: list(f.resourceSelector),
 	}
 	if f.Webhook {
 		o.WebhookURL = "redacted"
