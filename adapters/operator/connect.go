@@ -39,9 +39,11 @@ func connect(cluster *rest.Config) (Ports, error) {
 }
 
 // connectLeases returns a client that waits neither for the rate limit nor, on the wire, behind a list of Secrets.
+// It speaks HTTP/1.1, which hangs up on a request that times out. Over HTTP/2 each new try would go
+// down the same dead connection until a ping failed, which takes longer than a term lasts.
 func connectLeases(cluster *rest.Config) (coordinationv1.LeasesGetter, error) {
 	cluster = rest.CopyConfig(cluster)
-	cluster.QPS, cluster.RateLimiter = -1, nil
+	cluster.QPS, cluster.RateLimiter, cluster.NextProtos = -1, nil, []string{"http/1.1"}
 	if cluster.Dial == nil && cluster.Transport == nil { // client-go shares connections among clients with one dialer.
 		cluster.Dial = (&net.Dialer{KeepAlive: 30 * time.Second}).DialContext
 	}
