@@ -46,6 +46,9 @@ func (c *Client) classify(request port.Request, err error) (port.Class, string) 
 	// After etcd is restored from a backup, the version to watch from may lie in the future.
 	case code == http.StatusGone, apierrors.HasStatusCause(err, metav1.CauseTypeResourceVersionTooLarge):
 		return port.Expired, status.Message
+	// client-go dresses an unanswered ping as an error of the server's.
+	case code == http.StatusInternalServerError && strings.Contains(status.Message, "http2: client connection lost"):
+		return port.Unknown, c.unreachable(request, errors.New("the connection has gone silent"))
 	case code == http.StatusConflict:
 		return port.Conflict, status.Message
 	case code == http.StatusNotFound:
