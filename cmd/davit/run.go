@@ -58,7 +58,7 @@ Every flag has an environment variable: --dry-run is DAVIT_DRY_RUN. The flag win
 	}
 	flags := cmd.Flags()
 	operator.BindFlags(flags, &f.Config)
-	f.clusterFlags.bind(flags)
+	f.bind(flags)
 	flags.StringVar(&f.Listen, "listen", "127.0.0.1:8080", `address for /metrics, /healthz, /readyz and /explain; "" for none`)
 	flags.StringVar(&f.logFormat, "log-format", "json", "json or text")
 	flags.StringVar(&f.logLevel, "log-level", "info", "debug, info, warn or error")

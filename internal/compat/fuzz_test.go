@@ -46,7 +46,8 @@ func FuzzSettings(f *testing.F) {
 			if tool == xing {
 				g.Expect(restart.MaxDelay).To(Equal(restart.GracePeriod))
 			} else {
-				g.Expect(setup.PostURL != "").To(Equal(restart.Peers.Reloader.Alerts || restart.Peers.Reloader.Webhook))
+				posts := restart.Peers.Reloader.Alerts || restart.Peers.Reloader.Webhook
+				g.Expect(posts).To(Equal(setup.PostURL != ""))
 			}
 		}
 	})
