@@ -35,7 +35,7 @@ func (j *judge) checkEvictions(w *workload) {
 		case e.Pod.Created.Seq >= restart.Seq:
 			j.report(EvictsGently, w.Key, e.Moment, "no eviction of a pod that was made after the restart", "pod %s was evicted", e.Pod.Name)
 		case !w.judged || j.slow(restart.Seq, e.Seq):
-		case j.calm(sent.Seq, sent.Seq) && !sent.Settings.OnDelete && j.blocked(w.at(sent.Seq), sent.Seq):
+		case j.calm(sent.Seq, sent.Seq) && j.blocked(w.at(sent.Seq), sent.Seq):
 			j.report(EvictsGently, w.Key, e.Moment, "no eviction while a required config or key is missing", "pod %s was evicted", e.Pod.Name)
 		case follows > restart.Seq && e.Pod.Ready != nil:
 			j.checkReplaced(w, restart, e)

@@ -18,6 +18,7 @@ type spec struct {
 	paused, suspended bool
 	// pinned says that its strategy keeps some pods on an earlier template.
 	pinned      bool
+	empty       bool          // it wants no pods
 	deadline    time.Duration // for progress, or zero
 	restartAt   time.Time
 	concurrency batchv1.ConcurrencyPolicy
@@ -29,10 +30,12 @@ func (s *spec) rollsAlone() bool { return !s.paused && !s.pinned }
 func specOf(kind *kinds.Kind, object cluster.Object) spec {
 	switch o := object.(type) {
 	case *appsv1.Deployment:
-		return spec{paused: o.Spec.Paused, deadline: time.Duration(ptr.Deref(o.Spec.ProgressDeadlineSeconds, 0)) * time.Second}
+		return spec{paused: o.Spec.Paused, empty: ptr.Deref(o.Spec.Replicas, 1) == 0,
+			deadline: time.Duration(ptr.Deref(o.Spec.ProgressDeadlineSeconds, 0)) * time.Second}
 	case *appsv1.StatefulSet:
 		rolling := o.Spec.UpdateStrategy.RollingUpdate
-		return spec{pinned: o.Spec.UpdateStrategy.Type == appsv1.OnDeleteStatefulSetStrategyType || rolling != nil && ptr.Deref(rolling.Partition, 0) > 0}
+		return spec{empty: ptr.Deref(o.Spec.Replicas, 1) == 0,
+			pinned: o.Spec.UpdateStrategy.Type == appsv1.OnDeleteStatefulSetStrategyType || rolling != nil && ptr.Deref(rolling.Partition, 0) > 0}
 	case *appsv1.DaemonSet:
 		return spec{pinned: o.Spec.UpdateStrategy.Type == appsv1.OnDeleteDaemonSetStrategyType}
 	case *batchv1.Job:
@@ -43,7 +46,7 @@ func specOf(kind *kinds.Kind, object cluster.Object) spec {
 		found, _, _ := unstructured.NestedFieldNoCopy(o.Object, kind.Template[:len(kind.Template)-1]...)
 		beside, _ := found.(map[string]any)
 		seconds, _ := beside["progressDeadlineSeconds"].(int64)
-		s := spec{paused: beside["paused"] == true, deadline: time.Duration(seconds) * time.Second}
+		s := spec{paused: beside["paused"] == true, empty: beside["replicas"] == int64(0), deadline: time.Duration(seconds) * time.Second}
 		if at, given := beside["restartAt"].(string); given && kind.IsArgoRollout() {
 			s.restartAt, _ = time.Parse(time.RFC3339, at) // A bad time asks for nothing.
 		}

@@ -108,8 +108,21 @@ func (j *judge) mayBeRolling(w *workload, from, to int) bool {
 	if !w.existsAt(from) && !w.existsAt(to) {
 		return false
 	}
-	return !w.judged || w.at(from).evicting || w.indexAt(from) != w.indexAt(to) || w.at(to).paused || w.at(to).restartAt.After(j.timeAt(from)) ||
+	return !w.judged || w.unproved(to) || w.at(from).evicting || w.indexAt(from) != w.indexAt(to) || w.at(to).paused || w.at(to).restartAt.After(j.timeAt(from)) ||
 		slices.ContainsFunc(w.Unrest, func(p model.Period) bool { return p.From <= to && p.To > from })
+}
+
+// unproved reports whether a workload at rest may not show that its last restart was sound:
+// it has been put back since, or has no pods.
+func (w *workload) unproved(seq int) bool {
+	doubt := w.at(seq).empty
+	for k := w.indexAt(seq); k >= 0; k-- {
+		if w.Versions[k].restart {
+			return doubt
+		}
+		doubt = doubt || goesBack(w, k)
+	}
+	return false
 }
 
 // mayBeDue reports whether anything has happened since the workload's last restart that could call for another,
@@ -136,7 +149,7 @@ func (j *judge) mayHaveFailed(w *workload, seq int, now time.Time) bool {
 		return false
 	}
 	since := w.Versions[first].Time
-	if p, ok := w.unrestAt(seq); ok && !w.at(seq).evicting && j.calm(p.From, p.From) {
+	if p, ok := w.unrestAt(seq); ok && !w.at(seq).evicting && j.calm(p.From, p.From) && !w.unproved(p.From-1) {
 		since = latest(since, j.timeAt(p.From))
 	}
 	return now.Sub(since) >= j.shortestDeadline(w)

@@ -55,26 +55,31 @@ func (j *judge) checkCronJob(w *workload) {
 	j.checkLastChange(w, made)
 }
 
-// checkLastChange demands a Job for what has changed since the last one, or since anyone else last wrote the CronJob.
+// checkLastChange demands a Job for what has changed both since the last one and since each later write by anyone else.
 func (j *judge) checkLastChange(w *workload, made []model.Moment) {
-	base := w.Versions[0].Seq
+	bases := []int{w.Versions[0].Seq}
+	if len(made) > 0 {
+		bases[0] = made[len(made)-1].Seq
+	}
 	for _, v := range w.Versions {
-		if v.Actor != model.Operator {
-			base = v.Seq
+		if v.Actor != model.Operator && v.Seq > bases[0] {
+			bases = append(bases, v.Seq)
 		}
 	}
-	if len(made) > 0 {
-		base = max(base, made[len(made)-1].Seq)
-	}
-	v := w.latest()
+	v, base := w.latest(), bases[len(bases)-1]
 	// Without the right to patch it, its record does not outlive the process.
 	forgetful := slices.ContainsFunc(j.Refusals, func(r Sent) bool { return r.Key.Kind == kinds.CronJob }) || j.keyLostBy(forever)
-	if !j.served(w) || v.suspended || !j.calm(base, base) || forgetful && !j.calm(base, forever) || j.heldForGood(w) != "" ||
+	if !j.served(w) || v.suspended || slices.ContainsFunc(bases, func(b int) bool { return !j.calm(b, b) }) ||
+		forgetful && !j.calm(base, forever) || j.heldForGood(w) != "" ||
 		v.concurrency == batchv1.ForbidConcurrent && j.runsAt(w, j.Settled.Seq) {
 		return
 	}
 	for _, in := range v.inputs {
-		if _, since := in.had(base, forever); in.staleSince(base, forever) && j.calm(since, since) {
+		excused := func(base int) bool {
+			_, since := in.had(base, forever)
+			return !in.staleSince(base, forever) || !j.calm(since, since)
+		}
+		if !slices.ContainsFunc(bases, excused) {
 			j.report(OneJobPerChange, w.Key, j.Settled, "one Job for each change", "it got none for the last change of %s", in.Config)
 			return
 		}

@@ -55,7 +55,8 @@ func xingRecordOf(v *version) (record map[string]string) {
 }
 
 // marksOf counts the other tool's marks for an input that fit its content at seq, and those that do not.
-func (j *judge) marksOf(v *version, in *input, seq int) (fit, stale int) {
+// Of Reloader's markers it reads the annotation, or else the variables.
+func (j *judge) marksOf(v *version, in *input, seq int, annotation bool) (fit, stale int) {
 	count := func(fits bool) {
 		if fits {
 			fit++
@@ -69,7 +70,7 @@ func (j *judge) marksOf(v *version, in *input, seq int) (fit, stale int) {
 		if sum, has := xingRecordOf(v)[XingName(in.Config)]; has {
 			count(checksumFits(sum, in.Config.Kind, j.ContentAt(in.Config, seq)))
 		}
-	case in.tool == reloader && j.annotates(v.Revision.Template):
+	case in.tool == reloader && annotation:
 		if m := markerOf(v.Revision.Template); m.names(in.Config) {
 			count(m.Hash == j.hashAt(in, seq))
 		}
@@ -101,7 +102,11 @@ func (j *judge) takeOvers(w *workload, n, from, upTo int) []model.Moment {
 }
 
 func (j *judge) everStaleMark(v *version, in *input, from, to int) bool {
-	stale := func(seq int) bool { _, n := j.marksOf(v, in, seq); return n > 0 }
+	stale := func(seq int) bool {
+		_, inAnnotation := j.marksOf(v, in, seq, true)
+		_, inVariables := j.marksOf(v, in, seq, false)
+		return inAnnotation+inVariables > 0
+	}
 	return stale(from) || slices.ContainsFunc(in.between(from, to), func(p point) bool { return stale(p.Seq) })
 }
 
@@ -131,7 +136,8 @@ func (j *judge) checkTakenOver(w *workload) {
 		return
 	}
 	for _, in := range first.inputs {
-		if fit, stale := j.marksOf(first, in, start); fit > 0 || stale == 0 || in.at(start).ignored || len(in.between(start, forever)) > 0 {
+		fit, stale := j.marksOf(first, in, start, in.tool == reloader && j.annotates(first.Revision.Template))
+		if fit > 0 || stale == 0 || in.at(start).ignored || len(in.between(start, forever)) > 0 {
 			continue
 		}
 		j.Reach("take-over with a stale mark")
@@ -148,7 +154,7 @@ func (j *judge) checkXingRecord(w *workload, v *version, at model.Moment) {
 	}
 	record := xingRecordOf(v)
 	for _, in := range v.inputs {
-		if fit, _ := j.marksOf(v, in, at.Seq); in.tool == xing && fit == 0 && !in.at(at.Seq).absent {
+		if fit, _ := j.marksOf(v, in, at.Seq, false); in.tool == xing && fit == 0 && !in.at(at.Seq).absent {
 			j.report(MarksAreRight, w.Key, at, expected, "that of %s is missing or wrong", in.Config)
 			return
 		}
