@@ -61,6 +61,7 @@ func situations() []situation {
 		own("stale pod excused: changed back unseen"),
 		own("stale pod excused: held by a malformed annotation"),
 		own("stale pod excused: held by another workload"),
+		own("workload exempt: out of scope, or read in several ways"),
 	}
 }
 

@@ -13,19 +13,24 @@ import (
 func (j *judge) checkPolicy(w *workload, i int) {
 	v, asks := &w.Versions[i], &w.Versions[i-1]
 	sent := j.origin(w.Key, v.Moment)
-	if asks.forbidden == must {
-		j.report(WarnsOnce, w.Key, v.Moment, "no restart while its window, order, strategy or pause is malformed", "it was restarted")
-	}
-	if asks.window != nil {
-		if _, open := asks.window.firstOpen(sent.Time, sent.Time); !open {
-			j.report(InWindow, w.Key, v.Moment, "no restart outside the window "+asks.asked[0], "one was sent at %s", sent.Time.In(asks.window.zone).Format(time.RFC1123))
-		}
-	}
+	j.checkAsked(w, asks, sent, v.Moment)
 	if asks.evict && v.Rollout {
 		j.report(EvictsGently, w.Key, v.Moment, "no write to the pod template under the strategy evict", "the operator wrote it")
 	}
 	j.checkRate(w, i, sent)
 	j.checkOrder(w, i, sent)
+}
+
+func (j *judge) checkAsked(w *workload, asks *version, sent Sent, landed model.Moment) {
+	if asks.forbidden == must {
+		j.report(WarnsOnce, w.Key, landed, "no restart while its window, order, strategy or pause is malformed", "it was restarted")
+	}
+	if asks.window == nil {
+		return
+	}
+	if _, open := asks.window.firstOpen(sent.Time, sent.Time); !open {
+		j.report(InWindow, w.Key, landed, "no restart outside the window "+asks.asked[0], "one was sent at %s", sent.Time.In(asks.window.zone).Format(time.RFC1123))
+	}
 }
 
 // checkRate counts back for as long as the record was the operator's own, and had to list restarts.

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	batchv1 "k8s.io/api/batch/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/davit-operator/davit/sim/internal/kinds"
 	"github.com/davit-operator/davit/sim/internal/model"
@@ -49,10 +50,50 @@ func (j *judge) checkCronJob(w *workload) {
 			j.report(OneJobPerChange, w.Key, first.Moment, "no Job beside a running one under the policy Forbid", "it got one")
 		default:
 			used[causes[free].Seq] = true
+			j.checkJobTime(w, sent, causes[0])
 		}
 		window = j.knownSince(sent.Seq)
 	}
 	j.checkLastChange(w, made)
+	for k, base := range slices.Insert(slices.Clone(made), 0, w.Versions[0].Moment) {
+		j.checkJobLateness(w, base, append(made, j.until(w, len(w.Versions)-1))[k])
+	}
+}
+
+// checkJobTime checks when a restart that makes a Job was sent.
+func (j *judge) checkJobTime(w *workload, sent Sent, firstCause model.Moment) {
+	if !j.calm(firstCause.Seq, sent.Seq) {
+		return
+	}
+	v := w.at(sent.Seq)
+	j.checkAsked(w, v, sent, sent.Moment)
+	// An earlier template may have read other configs, whose change began the wait.
+	if waited := sent.Time.Sub(firstCause.Time); waited < sent.Settings.Grace && w.lastRenewal(w.indexAt(sent.Seq)+1) == 0 {
+		j.report(NotEarly, w.Key, sent.Moment, "no restart before the grace period is over", "a Job was made %s after the first change", waited)
+	}
+}
+
+// checkJobLateness follows a Job or CronJob from one restart to the next, until someone else writes it or something goes wrong.
+func (j *judge) checkJobLateness(w *workload, from, to model.Moment) {
+	base := *w.at(from.Seq)
+	if !base.optedIn() || base.suspended || base.concurrency == batchv1.ForbidConcurrent || j.settingsAt(from.Seq).MaxPerHour > 0 || !j.calm(from.Seq, from.Seq) {
+		return
+	}
+	ends := []model.Moment{to}
+	for _, v := range w.Versions[w.indexAt(from.Seq)+1:] {
+		if v.Actor != model.Operator {
+			ends = append(ends, v.Moment)
+		}
+	}
+	for _, t := range j.troublesIn(from.Seq, to.Seq) {
+		ends = append(ends, t.From)
+	}
+	if w.Finished != nil {
+		ends = append(ends, *w.Finished)
+	}
+	moved := *base.Version
+	moved.Moment, base.Version = from, &moved
+	j.checkStretch(w, &base, nil, inOrder(ends)[0])
 }
 
 // checkLastChange demands a Job for what has changed both since the last one and since each later write by anyone else.
@@ -107,6 +148,9 @@ func (j *judge) checkJob(w *workload) {
 	case first.Actor == model.Operator && w.Owner == nil && j.named(w.Key)[0] == w.Workload:
 		j.report(NoJobLost, w.Key, first.Moment, "no new Job but for a CronJob, or in place of one", "the operator made it")
 	}
+	if w.judged && metav1.GetControllerOf(first.Object) == nil {
+		j.checkJobLateness(w, first.Moment, j.until(w, len(w.Versions)-1))
+	}
 	if w.Removed == nil || w.RemovedBy != model.Operator {
 		return
 	}
@@ -139,11 +183,15 @@ func (j *judge) checkReplacement(w *workload, sent Sent) {
 	if !j.calm(since, since) {
 		since = 0
 	}
+	causes := j.causes(w, w.indexAt(decided)+1, since, decided)
+	if w.judged && len(causes) > 0 {
+		j.checkJobTime(w, j.origin(copied.Key, copied.Versions[0].Moment), causes[0])
+	}
 	switch successors := j.named(w.Key); {
 	case !w.judged:
 	case j.calm(decided, decided) && (!v.optedIn() || v.suspended || w.Finished != nil && w.Finished.Seq < decided):
 		j.report(NoJobLost, w.Key, *w.Removed, "a Job that has finished, is suspended or has not opted in is left alone", "the operator deleted it")
-	case j.calm(decided, decided) && len(j.causes(w, w.indexAt(decided)+1, since, decided)) == 0:
+	case j.calm(decided, decided) && len(causes) == 0:
 		j.report(OneJobPerChange, w.Key, *w.Removed, "a change of its own for each replacement of a Job", "there was none since it was made")
 	case successors[len(successors)-1] == w.Workload && !j.Stuck && !j.settingsAt(forever).Passive && (copied.Removed == nil || copied.RemovedBy == model.Operator):
 		j.report(NoJobLost, w.Key, j.Settled, "a Job that the operator deletes is made again", "it is gone")

@@ -158,6 +158,7 @@ func Check(run *Run) []Violation {
 		case w.Key.Kind == kinds.Job:
 			j.checkJob(w)
 		case !w.judged:
+			j.Reach("workload exempt: out of scope, or read in several ways")
 		case w.Key.Kind == kinds.CronJob:
 			j.checkCronJob(w)
 		default:

@@ -75,18 +75,18 @@ func (j *judge) trackReloader(t *tracking, key kinds.Key, v *model.Version, s *S
 		}
 		t.tools |= reloader
 		excluded := strings.Split(v.Annotations[c.kind.Plural+".exclude.reloader.stakater.com/reload"], ",")
-		add := func(config kinds.Key, search bool) {
+		add := func(config kinds.Key, search, referenced bool) {
 			if config.Kind == c.kind && !slices.ContainsFunc(excluded, func(name string) bool { return strings.TrimSpace(name) == config.Name }) {
-				t.add(reloaderRule(config, search, s))
+				t.add(reloaderRule(config, search, referenced && !requires(v.Revision, config), s))
 			}
 		}
 		named := j.matching(t, c, key.Namespace, source[c.names])
 		for _, config := range named {
-			add(config, false)
+			add(config, false, false)
 		}
 		for _, target := range targets(key.Namespace, &v.Revision.Template.Spec) {
 			if (auto || search) && !slices.Contains(named, target.config) {
-				add(target.config, !auto)
+				add(target.config, !auto, true)
 			}
 		}
 	}
@@ -97,10 +97,14 @@ func isTrue(text string) bool {
 	return yes
 }
 
-func reloaderRule(config kinds.Key, search bool, s *Settings) inputRule {
+// reloaderRule is told whether pods refer to the config and can start without it. Only then is its absence surely on record.
+func reloaderRule(config kinds.Key, search, optional bool, s *Settings) inputRule {
 	rule := inputRule{Input: model.Input{Config: config, Optional: true}, tool: reloader, search: search}
 	if s.Peers.Reloader.OnCreate || s.OnDelete {
 		rule.appears = may
+	}
+	if s.Peers.Reloader.OnCreate && optional && !search && config.Kind != providerClass {
+		rule.appears = must
 	}
 	if s.OnDelete {
 		rule.goes = may
