@@ -375,7 +375,7 @@ var _ = Describe("leader election", func() {
 			c.wait(time.Minute)
 
 			Expect(slices.Contains(c.requests(), "list configmaps")).To(Equal(acts))
-			Expect(c.notReady == "").To(Equal(acts))
+			Expect(c.notReady).To(WithTransform(func(problem string) bool { return problem == "" }, Equal(acts)))
 		},
 		Entry("denied", optional, denying("get"), true),
 		Entry("denied to create", optional, denying("create"), true),

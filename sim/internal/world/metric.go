@@ -120,13 +120,16 @@ func sumOf(family []*dto.Metric, labels map[string]string) (total float64, match
 // nearestSeries names the values that a label has, or only the likely one.
 func nearestSeries(family []*dto.Metric, labels map[string]string) string {
 	var all []string
+	values := map[string][]string{}
 	for _, series := range family {
 		for _, pair := range series.GetLabel() {
-			text := fmt.Sprintf("%s=%q", pair.GetName(), pair.GetValue())
-			if _, near := suggest.Nearest(labels[pair.GetName()], []string{pair.GetValue()}); near {
-				return text
-			}
-			all = append(all, text)
+			values[pair.GetName()] = append(values[pair.GetName()], pair.GetValue())
+			all = append(all, fmt.Sprintf("%s=%q", pair.GetName(), pair.GetValue()))
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(labels)) {
+		if nearest, ok := suggest.Nearest(labels[name], values[name]); ok && !slices.Contains(values[name], labels[name]) {
+			return fmt.Sprintf("%s=%q", name, nearest)
 		}
 	}
 	return some(all, strings.Clone)
