@@ -25,6 +25,10 @@ var (
 	)
 	// homePermissions are what it needs in its own namespace.
 	homePermissions = permissions("", []string{"secrets"}, "get", "create")
+	// leasePermissions are what it needs there for leader election.
+	leasePermissions = permissions("coordination.k8s.io", []string{"leases"}, "get", "list", "watch", "create", "update")
+	// evictPermissions are what the strategy evict needs.
+	evictPermissions = []permission{{"list", "", "pods"}, {"create", "", "pods/eviction"}}
 )
 
 func permissions(group string, resources []string, verbs ...string) (all []permission) {
@@ -36,11 +40,27 @@ func permissions(group string, resources []string, verbs ...string) (all []permi
 	return all
 }
 
+func permissionsOf(role []rbacv1.PolicyRule) (all []permission) {
+	for _, rule := range role {
+		all = append(all, permissions(rule.APIGroups[0], rule.Resources, rule.Verbs...)...)
+	}
+	return all
+}
+
 // account is an installation of davit: a user, its own namespace, and the namespaces that it serves.
 type account struct {
 	user, home string
 	namespaces []string // None means all.
 	config     *rest.Config
+}
+
+// newAccount returns one that may do nothing.
+func newAccount(namespaces ...string) account {
+	GinkgoHelper()
+	a := account{home: newNamespace(), namespaces: namespaces}
+	a.user = "davit-in-" + a.home
+	a.config = must(server.AddUser(a.user))
+	return a
 }
 
 // install returns an account with exactly the permissions that davit needs for these namespaces.
@@ -51,10 +71,7 @@ func install(namespaces ...string) account {
 
 func installWithout(withheld permission, namespaces ...string) account {
 	GinkgoHelper()
-	a := account{home: newNamespace(), namespaces: namespaces}
-	a.user = "davit-in-" + a.home
-	a.config = must(server.AddUser(a.user))
-
+	a := newAccount(namespaces...)
 	allBut := func(all []permission) []permission {
 		return slices.DeleteFunc(slices.Clone(all), func(p permission) bool { return p == withheld })
 	}

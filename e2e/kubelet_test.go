@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"context"
+	"slices"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -80,7 +81,8 @@ func nodeFor(pod *corev1.Pod) string {
 
 // startPod reads the pod's mode as a container would at its start, and notes it in the status message.
 func startPod(pod *corev1.Pod) error {
-	source := pod.Spec.Containers[0].Env[0].ValueFrom.ConfigMapKeyRef
+	env := pod.Spec.Containers[0].Env
+	source := env[slices.IndexFunc(env, func(v corev1.EnvVar) bool { return v.Name == "MODE" })].ValueFrom.ConfigMapKeyRef
 	config := &corev1.ConfigMap{}
 	if err := admin.Get(ctx, client.ObjectKey{Namespace: pod.Namespace, Name: source.Name}, config); err != nil {
 		return err

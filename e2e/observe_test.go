@@ -37,13 +37,17 @@ func (w workload) revisions() []metav1.PartialObjectMetadata {
 // rollouts counts the revisions after the first.
 func (w workload) rollouts() int { return len(w.revisions()) - 1 }
 
-// podModes returns the mode that each pod started with, or "" for one that has not started.
-func (w workload) podModes() []string {
+func (w workload) pods() []corev1.Pod {
 	GinkgoHelper()
 	pods := &corev1.PodList{}
 	Expect(admin.List(ctx, pods, client.InNamespace(w.namespace), w.labels())).To(Succeed())
-	var modes []string
-	for _, pod := range pods.Items {
+	return pods.Items
+}
+
+// podModes returns the mode that each pod started with, or "" for one that has not started.
+func (w workload) podModes() (modes []string) {
+	GinkgoHelper()
+	for _, pod := range w.pods() {
 		modes = append(modes, pod.Status.Message)
 	}
 	return modes
@@ -95,4 +99,21 @@ func (w workload) expectToSettle(n int, mode string) {
 	Eventually(w.rollouts).Should(BeNumerically(">=", n), "the rollouts of %s", w.name)
 	w.awaitPods(mode)
 	Consistently(w.rollouts).Should(Equal(n), "the rollouts of %s", w.name)
+}
+
+// expectAllToSettle is expectToSettle for several workloads, with one wait for them all.
+func expectAllToSettle(n int, mode string, all ...workload) {
+	GinkgoHelper()
+	for _, w := range all {
+		w.awaitPods(mode)
+	}
+	Consistently(rolloutsOf).WithArguments(all).Should(HaveEach(n))
+}
+
+func rolloutsOf(all []workload) (counts []int) {
+	GinkgoHelper()
+	for _, w := range all {
+		counts = append(counts, w.rollouts())
+	}
+	return counts
 }

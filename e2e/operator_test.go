@@ -4,10 +4,10 @@ package e2e
 
 import (
 	"encoding/json"
-	"fmt"
 	"io"
 	"net/http"
 	"os/exec"
+	"regexp"
 	"strings"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -15,7 +15,7 @@ import (
 	"github.com/onsi/gomega/gexec"
 )
 
-// operator is a running `davit run`.
+// operator is a running davit.
 type operator struct {
 	*gexec.Session
 	address string
@@ -39,7 +39,9 @@ func (a account) launch(flags ...string) operator {
 	if len(a.namespaces) > 0 {
 		args = append(args, "--namespaces", strings.Join(a.namespaces, ","))
 	}
-	return launch(append(args, flags...))
+	o := launch(append(args, flags...))
+	Expect(o.logLines()).To(ContainElement(HaveKeyWithValue("msg", "listening")))
+	return o
 }
 
 // launch runs davit with no environment but env, and waits until it listens. The end of the spec kills it.
@@ -50,16 +52,18 @@ func launch(args []string, env ...string) operator {
 	o := operator{Session: must(gexec.Start(cmd, GinkgoWriter, GinkgoWriter))}
 	DeferCleanup(o.kill)
 
-	var listening []logLine
-	Eventually(func() []logLine {
+	Eventually(func() string {
 		if o.ExitCode() >= 0 {
 			StopTrying("davit exited:\n" + o.log()).Now()
 		}
-		return o.logLines()
-	}).Should(ContainElement(HaveKeyWithValue("msg", "listening"), &listening))
-	o.address = fmt.Sprint(listening[0]["address"])
+		return o.log()
+	}).Should(MatchRegexp(listening.String()))
+	o.address = listening.FindStringSubmatch(o.log())[1]
 	return o
 }
+
+// listening finds the address in a log of either format.
+var listening = regexp.MustCompile(`listening.*address\W+(127\.0\.0\.1:\d+)\D`)
 
 // kill sends SIGKILL and waits for the exit.
 func (o operator) kill() { Eventually(o.Kill()).Should(gexec.Exit()) }
@@ -123,8 +127,12 @@ func (o operator) awaitUnready(cause ...string) {
 
 func (o operator) awaitRestartCount(k kind, n int) {
 	GinkgoHelper()
-	Eventually(o.get).WithArguments("/metrics").Should(
-		HaveField("Body", ContainSubstring("\ndavit_restarts_total{kind=%q} %d\n", k, n)))
+	o.awaitMetric(`davit_restarts_total{kind="`+string(k)+`"}`, n)
+}
+
+func (o operator) awaitMetric(series string, value int) {
+	GinkgoHelper()
+	Eventually(o.get).WithArguments("/metrics").Should(HaveField("Body", ContainSubstring("\n%s %d\n", series, value)))
 }
 
 // adopted returns a Deployment in a namespace of its own, and the running davit that has adopted it.

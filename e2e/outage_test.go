@@ -37,6 +37,39 @@ var _ = Describe("losing the API server", func() {
 		web.expectToSettle(1, "second")
 	})
 
+	It("for 20s costs no change and doubles none, alone or with an election", func() {
+		elected := deploy(deployment, newNamespace(), "web")
+		pair := installForElection(elected.namespace)
+		networks := []*link{installed.throughLink(), pair.throughLink()}
+		alone := installed.start()
+		leader, _ := pair.startLeader("one"), pair.startStandby("two")
+		both := []workload{web, elected}
+		for _, w := range both {
+			w.awaitAdoption()
+		}
+
+		for _, w := range both {
+			w.setMode("before")
+		}
+		for _, network := range networks {
+			network.cut()
+		}
+		for _, w := range both {
+			w.setMode("during")
+		}
+		Consistently(func() int { return web.rollouts() + elected.rollouts() }, "20s", "500ms").Should(BeZero())
+		Expect(leader.log()).To(ContainSubstring("Deposed"))
+		for _, network := range networks {
+			network.mend()
+		}
+
+		for _, w := range both {
+			Eventually(w.rollouts, "1m").ShouldNot(BeZero())
+		}
+		expectAllToSettle(1, "during", both...)
+		alone.awaitReady()
+	})
+
 	It("is explained at start, and retried until the server answers", func() {
 		network := installed.throughLink()
 		network.cut()

@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"io"
@@ -16,10 +17,11 @@ import (
 	"sync"
 
 	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
 	"k8s.io/client-go/rest"
 )
 
-// proxy stands between davit and the API server. It notes writes, and can expire watches.
+// proxy stands between davit and the API server. It notes writes, and can expire watches and hold a patch back.
 type proxy struct {
 	forward *httputil.ReverseProxy
 
@@ -30,6 +32,7 @@ type proxy struct {
 	oldest     int // A watch may not resume from a version below this.
 	refuse     http.HandlerFunc
 	refusals   int
+	holding    chan<- *http.Request // takes the next patch
 }
 
 // throughProxy routes the account's davit through a new proxy.
@@ -60,6 +63,16 @@ func (p *proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if r.Method != http.MethodGet {
 		p.writes = append(p.writes, r.Method+" "+r.URL.Path)
 	}
+	if holding := p.holding; holding != nil && r.Method == http.MethodPatch {
+		p.holding = nil
+		answer = func(_ http.ResponseWriter, r *http.Request) {
+			held := r.Clone(ctx)
+			body, _ := io.ReadAll(r.Body) // A patch that is cut short fails its spec later.
+			held.Body = io.NopCloser(bytes.NewReader(body))
+			holding <- held
+			<-r.Context().Done()
+		}
+	}
 	if resuming && from < p.oldest {
 		answer = p.refuse
 		p.refusals++
@@ -83,6 +96,24 @@ func (p *proxy) expire(refuse http.HandlerFunc, edit func() string) {
 	p.endWatches()
 	p.watches, p.endWatches = context.WithCancel(ctx)
 	p.refuse, p.oldest = refuse, must(strconv.Atoi(edit()))
+}
+
+// holdPatch keeps the patch that cause leads to from the server, and never answers it.
+// deliver sends it on, however late, and returns the server's status.
+func (p *proxy) holdPatch(cause func()) (deliver func() int) {
+	GinkgoHelper()
+	holding := make(chan *http.Request, 1)
+	p.mu.Lock()
+	p.holding = holding
+	p.mu.Unlock()
+	cause()
+	var held *http.Request
+	Eventually(holding).Should(Receive(&held))
+	return func() int {
+		answer := httptest.NewRecorder()
+		p.forward.ServeHTTP(answer, held)
+		return answer.Code
+	}
 }
 
 func (p *proxy) seen() (writes []string, refusals int) {

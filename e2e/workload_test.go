@@ -3,7 +3,9 @@
 package e2e
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -37,21 +39,38 @@ const (
 type workload struct {
 	kind            kind
 	namespace, name string
+	// annotations take the place of davit's opt-in.
+	annotations map[string]string
+	// configsOf names another workload, whose configs this one reads in place of its own.
+	configsOf string
+	// envFrom makes it read the whole ConfigMap as well.
+	envFrom bool
 }
 
 // deploy creates a workload with its configs, and waits for its pods.
 func deploy(k kind, namespace, name string) workload {
 	GinkgoHelper()
-	w := workload{kind: k, namespace: namespace, name: name}
-	create(&corev1.ConfigMap{ObjectMeta: w.meta(w.configMap()), Data: map[string]string{"mode": firstMode}})
-	create(&corev1.Secret{ObjectMeta: w.meta(w.secret()), StringData: map[string]string{"password": firstPassword}})
+	return workload{kind: k, namespace: namespace, name: name}.deploy()
+}
+
+func (w workload) deploy() workload {
+	GinkgoHelper()
+	if w.configsOf == "" {
+		w.createConfigs()
+	}
 	create(w.manifest())
 	w.awaitPods(firstMode)
 	return w
 }
 
-func (w workload) configMap() string { return w.name + "-settings" }
-func (w workload) secret() string    { return w.name + "-credentials" }
+func (w workload) createConfigs() {
+	GinkgoHelper()
+	create(&corev1.ConfigMap{ObjectMeta: w.meta(w.configMap()), Data: map[string]string{"mode": firstMode}})
+	create(&corev1.Secret{ObjectMeta: w.meta(w.secret()), StringData: map[string]string{"password": firstPassword}})
+}
+
+func (w workload) configMap() string { return cmp.Or(w.configsOf, w.name) + "-settings" }
+func (w workload) secret() string    { return cmp.Or(w.configsOf, w.name) + "-credentials" }
 
 func (w workload) labels() client.MatchingLabels { return client.MatchingLabels{"app": w.name} }
 
@@ -62,7 +81,23 @@ func (w workload) meta(name string) metav1.ObjectMeta {
 func (w workload) manifest() client.Object {
 	meta := w.meta(w.name)
 	meta.Annotations = map[string]string{optInAnnotation: "true"}
+	if w.annotations != nil {
+		meta.Annotations = maps.Clone(w.annotations)
+	}
 	selector := &metav1.LabelSelector{MatchLabels: w.labels()}
+	pod := w.template()
+	count := new(int32(replicas))
+	switch w.kind {
+	case statefulSet:
+		return &appsv1.StatefulSet{ObjectMeta: meta, Spec: appsv1.StatefulSetSpec{Replicas: count, Selector: selector, Template: pod}}
+	case daemonSet:
+		return &appsv1.DaemonSet{ObjectMeta: meta, Spec: appsv1.DaemonSetSpec{Selector: selector, Template: pod}}
+	default:
+		return &appsv1.Deployment{ObjectMeta: meta, Spec: appsv1.DeploymentSpec{Replicas: count, Selector: selector, Template: pod}}
+	}
+}
+
+func (w workload) template() corev1.PodTemplateSpec {
 	pod := corev1.PodTemplateSpec{
 		ObjectMeta: metav1.ObjectMeta{Labels: w.labels()},
 		Spec: corev1.PodSpec{Containers: []corev1.Container{{Name: "app", Image: "app:1", Env: []corev1.EnvVar{
@@ -74,15 +109,12 @@ func (w workload) manifest() client.Object {
 			}}},
 		}}}},
 	}
-	count := new(int32(replicas))
-	switch w.kind {
-	case statefulSet:
-		return &appsv1.StatefulSet{ObjectMeta: meta, Spec: appsv1.StatefulSetSpec{Replicas: count, Selector: selector, Template: pod}}
-	case daemonSet:
-		return &appsv1.DaemonSet{ObjectMeta: meta, Spec: appsv1.DaemonSetSpec{Selector: selector, Template: pod}}
-	default:
-		return &appsv1.Deployment{ObjectMeta: meta, Spec: appsv1.DeploymentSpec{Replicas: count, Selector: selector, Template: pod}}
+	if w.envFrom {
+		pod.Spec.Containers[0].EnvFrom = []corev1.EnvFromSource{{ConfigMapRef: &corev1.ConfigMapEnvSource{
+			LocalObjectReference: corev1.LocalObjectReference{Name: w.configMap()},
+		}}}
 	}
+	return pod
 }
 
 // setMode edits the ConfigMap and returns its new resource version.
