@@ -49,13 +49,21 @@ func (j *judge) classes() map[kinds.Key]bool {
 	return found
 }
 
-// readClass gives a class the content of the pod status that changed last. Only an update of a status
-// must count, so any other write to one begins a new era.
+// readClass gives a class the content of the pod status that changed last. Only an update of a status must count.
+// After any other write to one, a running process keeps the content that it has, and a new one may find another.
 func (j *judge) readClass(in *input) {
 	if in.read == 0 {
 		in.points[0].ignored = in.search
 	}
+	startsBefore := func(seq int) {
+		for ; in.lives < len(j.Lives) && j.Lives[in.lives].Start.Seq < seq; in.lives++ {
+			if v := in.at(forever); v.unsure {
+				in.add(j.Lives[in.lives].Start, v.orAnother())
+			}
+		}
+	}
 	for _, c := range j.Log[in.read:] {
+		startsBefore(c.Seq)
 		if c.Key.Kind.Group != providerClass.Group || c.Key.Namespace != in.Config.Namespace {
 			continue
 		}
@@ -70,14 +78,35 @@ func (j *judge) readClass(in *input) {
 			}
 			v = v.counting(j.countsForReloader(in, annotations))
 		case is == in.Config.Name && j.selected(c.After.GetLabels()):
-			if was != is || before == after {
-				v.era++
+			if v.absent || was == is && before != after {
+				if v.unsure {
+					v.era++
+				}
+				v.versions, v.absent, v.unsure = after, false, false
+			} else if after != v.versions {
+				v = v.orAnother()
 			}
-			v.versions, v.absent = after, false
 		case was == in.Config.Name:
-			v.era++
+			v = v.orAnother()
 		}
 		in.add(c.Moment, v)
 	}
+	startsBefore(forever)
 	in.read = len(j.Log)
+}
+
+// orAnother is a value that need not be taken for a change, but may.
+func (v value) orAnother() value {
+	v.versions, v.unsure, v.era = v.versions+"?", true, v.era+1
+	return v
+}
+
+// classInDoubt reports whether the last process may have found a class to have another content than the one before did.
+func (j *judge) classInDoubt() bool {
+	for _, in := range j.inputs {
+		if in.at(forever).unsure {
+			return true
+		}
+	}
+	return false
 }

@@ -34,6 +34,7 @@ type input struct {
 	inputRule
 	points []point
 	read   int // entries of its source that points covers
+	lives  int // the same, of starts
 }
 
 type point struct {
@@ -45,6 +46,7 @@ type point struct {
 type value struct {
 	model.Value
 	versions string // of a SecretProviderClass
+	unsure   bool   // which of its pod statuses counts
 	absent   bool
 	// ignored says that changes do not count at present. era rises each time that earlier ones cease to.
 	ignored bool
@@ -117,7 +119,9 @@ func (in *input) between(after, upTo int) []point {
 }
 
 // void reports whether the value gives nothing to compare a later one with.
-func (in *input) void(v value) bool { return v.Blocks || v.ignored || v.absent && in.appears != must }
+func (in *input) void(v value) bool {
+	return v.Blocks || v.ignored || v.unsure || v.absent && in.appears != must
+}
 
 // anyValue reports whether the input had a value that satisfies match at some point from one seq to another.
 func (in *input) anyValue(from, to int, match func(value) bool) bool {

@@ -145,7 +145,7 @@ func (j *judge) checkJob(w *workload) {
 			j.report(NoJobLost, w.Key, j.Settled, "no copy of a Job is left", "it is still there")
 		}
 		return
-	case first.Actor == model.Operator && w.Owner == nil && j.named(w.Key)[0] == w.Workload:
+	case first.Actor == model.Operator && metav1.GetControllerOf(first.Object) == nil && j.named(w.Key)[0] == w.Workload:
 		j.report(NoJobLost, w.Key, first.Moment, "no new Job but for a CronJob, or in place of one", "the operator made it")
 	}
 	if w.judged && metav1.GetControllerOf(first.Object) == nil {

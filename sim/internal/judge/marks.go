@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
 
 	"github.com/davit-operator/davit/sim/internal/kinds"
 	"github.com/davit-operator/davit/sim/internal/model"
@@ -112,7 +113,11 @@ func (j *judge) everStaleMark(v *version, in *input, from, to int) bool {
 
 func (j *judge) checkMarks(w *workload) {
 	for i := range w.Versions {
-		if v := &w.Versions[i]; v.restart && j.calm(v.Seq, v.Seq) {
+		v := &w.Versions[i]
+		if v.restart && v.Rollout && !equality.Semantic.DeepEqual(unmarked(v.Revision.Template), unmarked(w.Versions[i-1].Revision.Template)) {
+			j.report(MarksAreRight, w.Key, v.Moment, "a restart changes nothing in the pod template but marks", "it changed more, or the order of containers or variables")
+		}
+		if v.restart && j.calm(v.Seq, v.Seq) {
 			j.checkXingRecord(w, v, v.Moment)
 			if v.Rollout && v.tools&reloader != 0 {
 				j.checkMarkers(w, i)
@@ -126,6 +131,18 @@ func (j *judge) checkMarks(w *workload) {
 		j.checkXingRecord(w, w.latest(), j.Settled)
 		j.checkTakenOver(w)
 	}
+}
+
+func unmarked(template *corev1.PodTemplateSpec) *corev1.PodTemplateSpec {
+	bare := *template
+	bare.Annotations, bare.Spec.Containers = maps.Clone(bare.Annotations), slices.Clone(bare.Spec.Containers)
+	for _, name := range []string{TriggerAnnotation, XingTrigger, ReloaderMarker} {
+		delete(bare.Annotations, name)
+	}
+	for i, c := range bare.Spec.Containers {
+		bare.Spec.Containers[i].Env = slices.DeleteFunc(slices.Clone(c.Env), func(e corev1.EnvVar) bool { return strings.HasPrefix(e.Name, "STAKATER_") })
+	}
+	return &bare
 }
 
 // checkTakenOver demands a restart of a workload that the first process found with a stale mark, if nothing else has happened to it.
@@ -179,7 +196,11 @@ func (j *judge) checkMarkers(w *workload, i int) {
 		if in.tool != reloader {
 			continue
 		}
-		hash, name, container := j.hashAt(in, v.Seq), ReloaderVariable(in.Config), targetOf(in.Config, &template.Spec)
+		if in.at(v.Seq).unsure {
+			named = named || m.names(in.Config)
+			continue
+		}
+		hash, name, container := j.hashAt(in, v.Seq), ReloaderVariable(in.Config), targetOf(in.Config, &before.Spec)
 		due := j.calm(base, v.Seq) && in.staleSince(base, v.Seq)
 		values := variables(template, name)
 		shared := slices.ContainsFunc(v.inputs, func(other *input) bool { return other.Config != in.Config && ReloaderVariable(other.Config) == name })

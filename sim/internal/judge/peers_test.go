@@ -87,6 +87,8 @@ var (
 var _ = DescribeTable("Reloader's annotations", play,
 	Entry("none, for the right marker", none, asReloader, auto, edit("b"), grace, reload("b")),
 	Entry("a wrong one", judge.MarksAreRight, asReloader, auto, edit("b"), grace, reload("a")),
+	Entry("a restart that changes more", judge.MarksAreRight, edit("b"), grace,
+		set(model.Operator, web, `{"spec":{"template":{"spec":{"containers":[{"name":"main","image":"other"}]}}}}`)),
 	Entry("no marker", judge.MarksAreRight, asReloader, auto, edit("b"), grace, restart),
 	Entry("a stale marker that is adopted", judge.NoStalePods, asReloader, auto, given(set(model.User, web, `{"spec":{%s}}`, marked("earlier"))), minute),
 	Entry("a pattern that matches", judge.NotLate, asReloader, asks(keys.ConfigMapNames, "x, ap|zz"), edit("b"), minute),

@@ -11,6 +11,7 @@ import (
 const maxReverts = 3
 
 func (j *judge) checkWrites() {
+	afresh := j.keyLostBy(forever) || slices.ContainsFunc(j.all(), j.contested) || j.classInDoubt()
 	for _, w := range j.Writes {
 		switch {
 		case w.Settings.Passive:
@@ -18,8 +19,8 @@ func (j *judge) checkWrites() {
 		case !w.Key.Kind.IsWorkload() && w.Key.Kind != kinds.Event && w.Key.Kind != kinds.Pod && w.Key != keyOf(w.Settings):
 			j.report(OnlyOptedIn, w.Key, w.Moment, "writes only to workloads, their pods, Events, the Lease and the digest key", "the operator wrote it")
 		case j.Stuck:
-		case w.Seq > j.Renewed.Seq && (j.keyLostBy(forever) || slices.ContainsFunc(j.all(), j.contested)):
-			// A new process makes a new key, and tries a contested workload again.
+		case w.Seq > j.Renewed.Seq && afresh:
+			// A new process makes a new key, tries a contested workload again, and reads every pod status.
 		case w.Seq > j.Renewed.Seq && j.isWarning(w):
 			// It says anew what is wrong.
 		case w.Seq > j.Renewed.Seq && j.stalls(w):

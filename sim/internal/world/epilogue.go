@@ -108,11 +108,16 @@ func (w *world) quiesce() {
 	}
 	switch {
 	case w.over() || w.settled():
-	case w.refused || w.process == nil || w.process.driver.NotReady() != "":
-		// No healing helps against a policy, a budget, a size limit or a broken key, and trying again is right.
+	case w.refused || slices.ContainsFunc(w.model.Workloads, neverEnds) || w.process == nil || w.process.driver.NotReady() != "":
+		// No healing helps against a policy, a budget, a size limit, a Job that cannot start or a broken key, and trying again is right.
 		w.run.Stuck, w.result.Stuck = true, true
 		w.result.Notes = append(w.result.Notes, "stale pods were not checked at the end, since "+append(w.pending(), "the cluster refuses a list")[0])
 	default:
 		w.fail(&Failure{Pos: w.scenario.Pos, Invariant: judge.SettledIsIdle, Title: "the operator does not settle, though every fault is healed"}, nil)
 	}
+}
+
+// neverEnds reports whether the workload is a CronJob's Job that lacks a config, which the policy Forbid waits for.
+func neverEnds(job *model.Workload) bool {
+	return job.Owner != nil && slices.ContainsFunc(job.Pods, func(p *model.Pod) bool { return p.Started == nil })
 }
