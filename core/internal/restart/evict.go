@@ -26,7 +26,7 @@ type eviction struct {
 
 // evicting reports whether there are pods to evict, and new ones could start.
 func (m *Machine) evicting(w *workload) bool {
-	return w.journal.Evict != "" && w.state != blocked && !m.settings.DryRun
+	return w.journal.Evict != "" && !slices.ContainsFunc(w.slots, (*slot).blocking) && !m.settings.DryRun
 }
 
 func (m *Machine) surveyPods(w *workload, why purpose) {

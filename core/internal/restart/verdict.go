@@ -33,7 +33,7 @@ func (m *Machine) review(now time.Time, w *workload, why cause) {
 		goesOn = false
 	}
 	// xing's window opens with any change, even the arrival of what pods were waiting for.
-	opens := m.settings.asXing() && why.edited() && why.edit.config.current != nil
+	opens := m.settings.asXing() && why.edited() && slices.ContainsFunc(why.edit.slots, m.judged)
 	switch {
 	case (why.covered || why.rolled) && next != waiting:
 		w.burst = burst{}
