@@ -13,6 +13,7 @@ import (
 	"github.com/davit-operator/davit/sim/internal/fuzz"
 	"github.com/davit-operator/davit/sim/internal/judge"
 	"github.com/davit-operator/davit/sim/internal/kinds"
+	"github.com/davit-operator/davit/sim/internal/report"
 	"github.com/davit-operator/davit/sim/internal/scenario"
 	"github.com/davit-operator/davit/sim/internal/world"
 )
@@ -58,6 +59,20 @@ var _ = Describe("Generate", func() {
 			again := onMemory(reloaded(outcome.Replay()), world.Options{})
 			Expect(again.Err).NotTo(HaveOccurred())
 			Expect(again.Reached).To(Equal(outcome.Reached), "run %d", run)
+		}
+	})
+
+	It("makes runs that go the same way when no renewal of the Lease is skipped", func() {
+		for run, compared := uint64(0), 0; compared < 10; run++ {
+			s := fuzz.Generate(seeded(6, run)).Scenario()
+			if s.Replicas == 0 {
+				continue
+			}
+			compared++
+			skipping := onMemory(s, world.Options{Lenient: true, Timeline: true})
+			renewing := onMemory(s, world.Options{Lenient: true, Timeline: true, EveryRenewal: true})
+			Expect(renewing.Passed()).To(BeTrue(), "run %d", run)
+			Expect(report.Timeline(renewing.Timeline)).To(Equal(report.Timeline(skipping.Timeline)), "run %d", run)
 		}
 	})
 
@@ -154,6 +169,28 @@ var _ = Describe("Shrink", func() {
 			Expect(len(shrunk.Given)).To(BeNumerically("<=", 3), text)
 			Expect(text).To(ContainSubstring("lag: 1s"))
 		}
+	})
+
+	It("drops the replicas, permissions and variables that a failure does not need", func() {
+		// This stands in for a bug that shows whenever Reloader's annotations restart something.
+		buggy := func(s *scenario.Scenario, options world.Options) *world.Result {
+			result := onMemory(s, options)
+			if result.Passed() && result.Reached["restart for Reloader's annotations"] > 0 {
+				result.Failure = &world.Failure{Invariant: judge.MarksAreRight}
+			}
+			return result
+		}
+		var trial *fuzz.Trial
+		var outcome fuzz.Outcome
+		for run := uint64(0); outcome.Signature == ""; run++ {
+			if trial = fuzz.Generate(seeded(5, run)); trial.Base.Replicas > 1 && len(trial.Base.Deny) > 0 && len(trial.Base.Env) > 0 {
+				outcome = trial.Run(buggy)
+			}
+		}
+
+		shrunk := reloaded(fuzz.Shrink(trial, outcome, buggy, 5000).Replay())
+
+		Expect(shrunk).To(And(HaveField("Compat", "reloader"), HaveField("Replicas", 0), HaveField("Deny", BeEmpty()), HaveField("Env", BeEmpty())))
 	})
 
 	It("keeps to its budget", func() {

@@ -63,6 +63,9 @@ func (j *judge) trackReloader(t *tracking, key kinds.Key, v *model.Version, s *S
 		return
 	}
 	r := s.Peers.Reloader
+	if key.Kind == kinds.Deployment && v.Annotations[r.Keys.PausedAt] != "" {
+		t.tools |= reloader // Its pause must end, even if it has opted out since.
+	}
 	for _, c := range configTypes(r) {
 		source := v.Annotations
 		if !slices.ContainsFunc([]string{r.Keys.Auto, r.Keys.Search, c.auto, c.names}, func(name string) bool { _, has := source[name]; return has }) {

@@ -2,19 +2,12 @@ package judge
 
 import (
 	"slices"
-	"sort"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/davit-operator/davit/sim/internal/model"
 )
-
-// isWarning reports whether the write made an Event that says what is wrong.
-func (j *judge) isWarning(w Write) bool {
-	event, ok := j.Log[sort.Search(len(j.Log), func(i int) bool { return j.Log[i].Seq >= w.Seq })].After.(*corev1.Event)
-	return ok && event.Type == corev1.EventTypeWarning
-}
 
 func (j *judge) checkWarnings() {
 	warnings := map[types.UID][]model.Moment{}

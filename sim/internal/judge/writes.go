@@ -21,8 +21,10 @@ func (j *judge) checkWrites() {
 		case j.Stuck:
 		case w.Seq > j.Renewed.Seq && afresh:
 			// A new process makes a new key, tries a contested workload again, and reads every pod status.
-		case w.Seq > j.Renewed.Seq && j.isWarning(w):
-			// It says anew what is wrong.
+		case w.Seq > j.Renewed.Seq && w.Key.Kind == kinds.Event:
+			// It says anew what is wrong, and what it waits for.
+		case w.Seq > j.Renewed.Seq && j.lacksIgnored(w):
+			// It cannot know that a config which is gone had asked to be ignored, and records its absence.
 		case w.Seq > j.Renewed.Seq && j.stalls(w):
 			// It takes any unfinished rollout of a workload that has been restarted for its own, and finds that it fails.
 		case w.Seq > j.Renewed.Seq:
@@ -40,7 +42,7 @@ func (j *judge) checkOptIn(w *workload) {
 			continue
 		}
 		s := j.origin(w.Key, v.Moment).Settings
-		if !j.OptedIn(w.Key, before.Version, s) && (v.Rollout || !before.paused || v.paused || !hasPausedAt(before, s)) {
+		if !j.OptedIn(w.Key, before.Version, s) {
 			j.report(OnlyOptedIn, w.Key, v.Moment, "no write to a workload that has not opted in", "the operator wrote it")
 		}
 	}
@@ -52,6 +54,12 @@ func (j *judge) stalls(write Write) bool {
 		return false
 	}
 	return (write.Settings.MaxConcurrent > 0 || j.anyFollows()) && j.mayBeRolling(w, write.Seq, write.Seq) && j.mayHaveFailed(w, write.Seq, write.Time)
+}
+
+func (j *judge) lacksIgnored(write Write) bool {
+	w := j.namedAt(write.Key, write.Seq)
+	return w != nil && !w.at(write.Seq).restart &&
+		slices.ContainsFunc(w.at(write.Seq).inputs, func(in *input) bool { return in.at(write.Seq).absent && in.at(write.Seq).ignored })
 }
 
 func keyOf(s *Settings) kinds.Key {
