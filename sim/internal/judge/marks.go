@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
 
 	"github.com/davit-operator/davit/sim/internal/kinds"
 	"github.com/davit-operator/davit/sim/internal/model"
@@ -55,7 +56,8 @@ func xingRecordOf(v *version) (record map[string]string) {
 }
 
 // marksOf counts the other tool's marks for an input that fit its content at seq, and those that do not.
-func (j *judge) marksOf(v *version, in *input, seq int) (fit, stale int) {
+// Of Reloader's markers it reads the annotation, or else the variables.
+func (j *judge) marksOf(v *version, in *input, seq int, annotation bool) (fit, stale int) {
 	count := func(fits bool) {
 		if fits {
 			fit++
@@ -69,7 +71,7 @@ func (j *judge) marksOf(v *version, in *input, seq int) (fit, stale int) {
 		if sum, has := xingRecordOf(v)[XingName(in.Config)]; has {
 			count(checksumFits(sum, in.Config.Kind, j.ContentAt(in.Config, seq)))
 		}
-	case in.tool == reloader && j.annotates(v.Revision.Template):
+	case in.tool == reloader && annotation:
 		if m := markerOf(v.Revision.Template); m.names(in.Config) {
 			count(m.Hash == j.hashAt(in, seq))
 		}
@@ -101,13 +103,21 @@ func (j *judge) takeOvers(w *workload, n, from, upTo int) []model.Moment {
 }
 
 func (j *judge) everStaleMark(v *version, in *input, from, to int) bool {
-	stale := func(seq int) bool { _, n := j.marksOf(v, in, seq); return n > 0 }
+	stale := func(seq int) bool {
+		_, inAnnotation := j.marksOf(v, in, seq, true)
+		_, inVariables := j.marksOf(v, in, seq, false)
+		return inAnnotation+inVariables > 0
+	}
 	return stale(from) || slices.ContainsFunc(in.between(from, to), func(p point) bool { return stale(p.Seq) })
 }
 
 func (j *judge) checkMarks(w *workload) {
 	for i := range w.Versions {
-		if v := &w.Versions[i]; v.restart && j.calm(v.Seq, v.Seq) {
+		v := &w.Versions[i]
+		if v.restart && v.Rollout && !equality.Semantic.DeepEqual(unmarked(v.Revision.Template), unmarked(w.Versions[i-1].Revision.Template)) {
+			j.report(MarksAreRight, w.Key, v.Moment, "a restart changes nothing in the pod template but marks", "it changed more, or the order of containers or variables")
+		}
+		if v.restart && j.calm(v.Seq, v.Seq) {
 			j.checkXingRecord(w, v, v.Moment)
 			if v.Rollout && v.tools&reloader != 0 {
 				j.checkMarkers(w, i)
@@ -123,6 +133,18 @@ func (j *judge) checkMarks(w *workload) {
 	}
 }
 
+func unmarked(template *corev1.PodTemplateSpec) *corev1.PodTemplateSpec {
+	bare := *template
+	bare.Annotations, bare.Spec.Containers = maps.Clone(bare.Annotations), slices.Clone(bare.Spec.Containers)
+	for _, name := range []string{TriggerAnnotation, XingTrigger, ReloaderMarker} {
+		delete(bare.Annotations, name)
+	}
+	for i, c := range bare.Spec.Containers {
+		bare.Spec.Containers[i].Env = slices.DeleteFunc(slices.Clone(c.Env), func(e corev1.EnvVar) bool { return strings.HasPrefix(e.Name, "STAKATER_") })
+	}
+	return &bare
+}
+
 // checkTakenOver demands a restart of a workload that the first process found with a stale mark, if nothing else has happened to it.
 func (j *judge) checkTakenOver(w *workload) {
 	start := j.Lives[0].Start.Seq
@@ -131,7 +153,8 @@ func (j *judge) checkTakenOver(w *workload) {
 		return
 	}
 	for _, in := range first.inputs {
-		if fit, stale := j.marksOf(first, in, start); fit > 0 || stale == 0 || in.at(start).ignored || len(in.between(start, forever)) > 0 {
+		fit, stale := j.marksOf(first, in, start, in.tool == reloader && j.annotates(first.Revision.Template))
+		if fit > 0 || stale == 0 || in.at(start).ignored || len(in.between(start, forever)) > 0 {
 			continue
 		}
 		j.Reach("take-over with a stale mark")
@@ -148,7 +171,7 @@ func (j *judge) checkXingRecord(w *workload, v *version, at model.Moment) {
 	}
 	record := xingRecordOf(v)
 	for _, in := range v.inputs {
-		if fit, _ := j.marksOf(v, in, at.Seq); in.tool == xing && fit == 0 && !in.at(at.Seq).absent {
+		if fit, _ := j.marksOf(v, in, at.Seq, false); in.tool == xing && fit == 0 && !in.at(at.Seq).absent {
 			j.report(MarksAreRight, w.Key, at, expected, "that of %s is missing or wrong", in.Config)
 			return
 		}
@@ -173,7 +196,11 @@ func (j *judge) checkMarkers(w *workload, i int) {
 		if in.tool != reloader {
 			continue
 		}
-		hash, name, container := j.hashAt(in, v.Seq), ReloaderVariable(in.Config), targetOf(in.Config, &template.Spec)
+		if in.at(v.Seq).unsure {
+			named = named || m.names(in.Config)
+			continue
+		}
+		hash, name, container := j.hashAt(in, v.Seq), ReloaderVariable(in.Config), targetOf(in.Config, &before.Spec)
 		due := j.calm(base, v.Seq) && in.staleSince(base, v.Seq)
 		values := variables(template, name)
 		shared := slices.ContainsFunc(v.inputs, func(other *input) bool { return other.Config != in.Config && ReloaderVariable(other.Config) == name })

@@ -11,6 +11,7 @@ import (
 const maxReverts = 3
 
 func (j *judge) checkWrites() {
+	afresh := j.keyLostBy(forever) || slices.ContainsFunc(j.all(), j.contested) || j.classInDoubt()
 	for _, w := range j.Writes {
 		switch {
 		case w.Settings.Passive:
@@ -18,10 +19,14 @@ func (j *judge) checkWrites() {
 		case !w.Key.Kind.IsWorkload() && w.Key.Kind != kinds.Event && w.Key.Kind != kinds.Pod && w.Key != keyOf(w.Settings):
 			j.report(OnlyOptedIn, w.Key, w.Moment, "writes only to workloads, their pods, Events, the Lease and the digest key", "the operator wrote it")
 		case j.Stuck:
-		case w.Seq > j.Renewed.Seq && (j.keyLostBy(forever) || slices.ContainsFunc(j.all(), j.contested)):
-			// A new process makes a new key, and tries a contested workload again.
-		case w.Seq > j.Renewed.Seq && j.isWarning(w):
-			// It says anew what is wrong.
+		case w.Seq > j.Renewed.Seq && afresh:
+			// A new process makes a new key, tries a contested workload again, and reads every pod status.
+		case w.Seq > j.Renewed.Seq && w.Key.Kind == kinds.Event:
+			// It says anew what is wrong, and what it waits for.
+		case w.Seq > j.Renewed.Seq && j.lacksIgnored(w):
+			// It cannot know that a config which is gone had asked to be ignored, and records its absence.
+		case w.Seq > j.Renewed.Seq && j.stalls(w):
+			// It takes any unfinished rollout of a workload that has been restarted for its own, and finds that it fails.
 		case w.Seq > j.Renewed.Seq:
 			j.report(SettledIsIdle, w.Key, w.Moment, "no write when a settled operator starts again", "the new process wrote it")
 		case w.Seq > j.Settled.Seq:
@@ -37,10 +42,24 @@ func (j *judge) checkOptIn(w *workload) {
 			continue
 		}
 		s := j.origin(w.Key, v.Moment).Settings
-		if !j.OptedIn(w.Key, before.Version, s) && (v.Rollout || !before.paused || v.paused || !hasPausedAt(before, s)) {
+		if !j.OptedIn(w.Key, before.Version, s) {
 			j.report(OnlyOptedIn, w.Key, v.Moment, "no write to a workload that has not opted in", "the operator wrote it")
 		}
 	}
+}
+
+func (j *judge) stalls(write Write) bool {
+	w := j.namedAt(write.Key, write.Seq)
+	if w == nil || w.at(write.Seq).restart {
+		return false
+	}
+	return (write.Settings.MaxConcurrent > 0 || j.anyFollows()) && j.mayBeRolling(w, write.Seq, write.Seq) && j.mayHaveFailed(w, write.Seq, write.Time)
+}
+
+func (j *judge) lacksIgnored(write Write) bool {
+	w := j.namedAt(write.Key, write.Seq)
+	return w != nil && !w.at(write.Seq).restart &&
+		slices.ContainsFunc(w.at(write.Seq).inputs, func(in *input) bool { return in.at(write.Seq).absent && in.at(write.Seq).ignored })
 }
 
 func keyOf(s *Settings) kinds.Key {
