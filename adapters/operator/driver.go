@@ -19,6 +19,7 @@ import (
 
 	"github.com/davit-operator/davit/adapters/internal/kube"
 	"github.com/davit-operator/davit/adapters/internal/metrics"
+	"github.com/davit-operator/davit/adapters/internal/shell"
 	"github.com/davit-operator/davit/core"
 	"github.com/davit-operator/davit/core/port"
 )
@@ -26,7 +27,7 @@ import (
 // Ports is the world that a [Driver] acts on.
 type Ports struct {
 	Client kubernetes.Interface
-	// Dynamic is for custom kinds. It may be nil if the settings name none.
+	// Dynamic is for hooks and custom kinds. It may be nil if the settings name neither.
 	Dynamic dynamic.Interface
 	Server  string // the API server's address, for messages
 	Clock   clock.Clock
@@ -37,16 +38,22 @@ type Ports struct {
 	Cancel func(port.ID)
 	// Post carries out a [port.Post]. Its error is logged, so it must not show the URL. It may be nil.
 	Post func(ctx context.Context, contentType string, body []byte) (status int, err error)
+	// Respond receives each [port.Respond], as Note does. It must not block, and may be nil.
+	Respond func(port.Respond)
+	// Processes says how a [port.Run] is carried out.
+	Processes Processes
 }
 
 // Driver is one life of the operator. Step, NextWake, Busy, Pending and Explain must be called one at a time.
 // The other methods are safe for concurrent use.
 type Driver struct {
-	engine   *core.Engine
-	client   kube.Client
-	ports    Ports
-	metrics  metrics.Store
-	notReady atomic.Pointer[string]
+	engine    *core.Engine
+	client    *kube.Client
+	ports     Ports
+	runner    *shell.Runner
+	metrics   metrics.Store
+	published metrics.Published
+	notReady  atomic.Pointer[string]
 }
 
 // Stream is an established watch.
@@ -68,8 +75,9 @@ var (
 func NewDriver(config core.Config, ports Ports) *Driver {
 	d := &Driver{
 		engine: core.New(config),
-		client: kube.Client{Typed: ports.Client, Dynamic: ports.Dynamic, Server: ports.Server, Clock: ports.Clock},
+		client: &kube.Client{Typed: ports.Client, Dynamic: ports.Dynamic, Server: ports.Server, Clock: ports.Clock},
 		ports:  ports,
+		runner: ports.Processes.runner(config.Hooks.Dir),
 	}
 	if standsInForReloader(config) {
 		d.client.FieldManager = "Reloader" // GitOps tools are told to ignore that manager's fields.
@@ -79,6 +87,9 @@ func NewDriver(config core.Config, ports Ports) *Driver {
 	}
 	if ports.Cancel == nil {
 		d.ports.Cancel = func(port.ID) {}
+	}
+	if ports.Respond == nil {
+		d.ports.Respond = func(port.Respond) {}
 	}
 	d.notReady.Store(new("starting"))
 	d.metrics.Apply(port.Measure{Metric: readyMetric})
@@ -103,6 +114,12 @@ func (d *Driver) Step(now time.Time, in port.Input) []port.Request {
 			d.ports.Note(e)
 		case port.Measure:
 			d.metrics.Apply(e)
+		case port.Publish:
+			if err := d.published.Apply(e); err != nil {
+				d.ports.Note(port.Note{Level: port.Warning, Reason: "HookMetricsDropped", Message: err.Error()})
+			}
+		case port.Respond:
+			d.ports.Respond(e)
 		case port.Readiness:
 			d.setReadiness(e.Problem)
 		}
@@ -126,8 +143,13 @@ func (d *Driver) setReadiness(problem string) {
 
 // Do carries out any request but a watch, and blocks until it has the answer.
 func (d *Driver) Do(ctx context.Context, request port.Request) port.Reply {
-	if post, ok := request.(port.Post); ok {
-		return d.post(ctx, post)
+	switch r := request.(type) {
+	case port.Post:
+		return d.post(ctx, r)
+	case port.Run:
+		return d.runner.Run(ctx, r)
+	case port.Resolve: // Most are answered from a cache, so they are not counted.
+		return d.client.Do(ctx, r)
 	}
 	reply := d.client.Do(ctx, request)
 	d.count(request, reply)
@@ -189,3 +211,6 @@ func (d *Driver) NotReady() string { return *d.notReady.Load() }
 
 // Metrics holds the series of this life.
 func (d *Driver) Metrics() prometheus.Collector { return &d.metrics }
+
+// HookMetrics holds the series that hooks have written in this life.
+func (d *Driver) HookMetrics() prometheus.Collector { return &d.published }

@@ -76,7 +76,7 @@ func Explain(ctx context.Context, q Question) (Explanation, error) {
 	config.DryRun = true
 	_, _ = rand.Read(config.Entropy[:]) // It never fails.
 	driver := NewDriver(config, ports)
-	driver.client = *client
+	driver.client = client
 	if err := driver.readOnce(ctx, config.Restart.Peers.StandIn); err != nil {
 		return Explanation{}, err
 	}

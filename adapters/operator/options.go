@@ -31,6 +31,18 @@ func BindFlags(flags *pflag.FlagSet, config *core.Config) {
 	flags.StringVar(&leader.Identity, "leader-identity", "", "name of this process in the Lease (default: the host name and a random suffix)")
 
 	bindRestartFlags(flags, &config.Restart)
+	bindHookFlags(flags, &config.Hooks)
+}
+
+func bindHookFlags(flags *pflag.FlagSet, hooks *core.HooksConfig) {
+	flags.StringVar(&hooks.Dir, "hooks-dir", "", "run the hooks in this `folder`")
+	flags.DurationVar(&hooks.Timeout, "hook-timeout", 0, "stop a hook that runs for longer; 0 is no limit")
+	flags.BoolVar(&hooks.Isolate, "hook-isolation", false, "let other hooks in its queue go on while a hook fails")
+	flags.BoolVar(&hooks.RetryPerObject, "hook-retry-per-object", false, "retry the events of a failed run object by object, while others go on")
+	flags.BoolVar(&hooks.PreviousObject, "hook-previous-object", false, "add oldObject and oldFilterResult to the context of a Modified event")
+	flags.BoolVar(&hooks.NamespaceEvents, "hook-namespace-events", false,
+		"give Added and Deleted events for the objects of a namespace that enters or leaves a selector")
+	flags.BoolVar(&hooks.AccumulateMetrics, "hook-accumulate-metrics", false, "keep the metrics that a hook writes with no group from run to run")
 }
 
 func bindRestartFlags(flags *pflag.FlagSet, restart *core.RestartConfig) {

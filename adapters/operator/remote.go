@@ -24,7 +24,7 @@ func (l *loop) explainer(config core.Config) server.Explainer {
 		if why := outOfScope(config, ref.Namespace); why != "" {
 			return http.StatusOK, notWatched(ref, why)
 		}
-		object, err := fetch(ctx, &l.driver.client, ref)
+		object, err := fetch(ctx, l.driver.client, ref)
 		if err != nil {
 			return http.StatusBadGateway, err.Error() + "\n"
 		}

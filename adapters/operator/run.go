@@ -31,6 +31,8 @@ type Options struct {
 	// PostURL gets each [port.Post], through PostProxy if that is set. Neither is ever logged.
 	PostURL, PostProxy string
 	Logger             *slog.Logger
+	// Processes says how hooks are run. Its Logger defaults to the one above.
+	Processes Processes
 }
 
 // Run operates on the cluster until ctx ends, and then waits briefly for its last writes.
@@ -47,7 +49,13 @@ func Run(ctx context.Context, o Options) error {
 	if err != nil {
 		return err
 	}
-	ports.Note = logNotes(ctx, o.Logger)
+	if err := LoadHooks(ctx, &o.Config, o.Processes); err != nil {
+		if ctx.Err() != nil {
+			return nil
+		}
+		return err
+	}
+	ports.Note, ports.Processes = logNotes(ctx, o.Logger), o.Processes
 	if o.PostURL != "" {
 		sender := webhook.New(o.PostURL, o.PostProxy)
 		defer sender.Close()
@@ -91,6 +99,7 @@ func (o *Options) complete() error {
 		return errNoCluster
 	}
 	o.Cluster, o.Logger = rest.CopyConfig(o.Cluster), cmp.Or(o.Logger, slog.Default())
+	o.Processes.Logger = cmp.Or(o.Processes.Logger, o.Logger)
 	o.Config.Namespace = cmp.Or(o.Config.Namespace, "default")
 	_, _ = rand.Read(o.Config.Entropy[:]) // It never fails.
 	if o.Config.Leader.Identity == "" {

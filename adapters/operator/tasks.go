@@ -2,6 +2,7 @@ package operator
 
 import (
 	"context"
+	"math"
 
 	"github.com/davit-operator/davit/adapters/internal/kube"
 	"github.com/davit-operator/davit/core/port"
@@ -18,10 +19,17 @@ const (
 	openLane // A watch takes a place only until it is established.
 	eventLane
 	postLane
+	runLane // The core bounds runs, to one for each queue and a number for webhooks.
+	rawListLane
+	resolveLane
+	rawObjectLane // for the operations in patch files, which a stop does not drop
 	lanes
 )
 
-var inFlight = [lanes]int{leaseLane: 4, writeLane: 8, readLane: 4, listLane: 4, openLane: 16, eventLane: 4, postLane: 4}
+var inFlight = [lanes]int{
+	leaseLane: 4, writeLane: 8, readLane: 4, listLane: 4, openLane: 16, eventLane: 4, postLane: 4,
+	runLane: math.MaxInt, rawListLane: 4, resolveLane: 16, rawObjectLane: 8,
+}
 
 // mostQueuedPosts is for a receiver that hangs. Machines bound the other queues, to one request for each object.
 const mostQueuedPosts = 1000
@@ -35,13 +43,25 @@ func laneOf(request port.Request) lane {
 		return openLane
 	case port.Post:
 		return postLane
+	case port.Run:
+		return runLane
+	case port.Resolve:
+		return resolveLane
 	case port.Get:
-		return readLane
+		if !r.Raw {
+			return readLane
+		}
 	case port.List:
+		if r.Raw {
+			return rawListLane
+		}
 		if r.Target.Resource.Plural == "pods" {
 			return readLane
 		}
 		return listLane
+	}
+	if request.Header().Raw {
+		return rawObjectLane
 	}
 	if request.Header().Target.Resource.Plural == "events" {
 		return eventLane
@@ -78,7 +98,8 @@ func (ts *tasks) add(request port.Request) bool {
 	}
 	// A read that is made while stopping is on the way to a last write.
 	_, watch := request.(port.Watch)
-	if t.awaited = !watch && (ts.stopping || t.lane != readLane && t.lane != listLane); t.awaited {
+	reads := t.lane == readLane || t.lane == listLane || t.lane == rawListLane || t.lane == resolveLane
+	if t.awaited = !watch && (ts.stopping || !reads); t.awaited {
 		ts.awaited++
 	}
 	ts.byID[request.Header().ID] = t

@@ -18,6 +18,9 @@ const mostPerHour = 1000
 
 // Validate reports the first setting that davit cannot run with, and how to mend it.
 func Validate(config core.Config) error {
+	if config.Hooks.Timeout < 0 {
+		return errors.New("hook-timeout is negative; give a duration such as 5m, or 0 for no limit")
+	}
 	return cmp.Or(validateRestarts(config.Restart), validateScope(config), validateLease(config.Leader.Lease))
 }
 

@@ -39,6 +39,8 @@ type Client struct {
 	Server       string // for messages
 	Account      string // whose credentials these are, for messages; "davit" if empty
 	Clock        clock.Clock
+
+	discovered discoveryCache
 }
 
 func timeout(request port.Request) time.Duration {
@@ -48,9 +50,12 @@ func timeout(request port.Request) time.Duration {
 	return requestTimeout
 }
 
-// Do carries out any request but a watch or a post.
+// Do carries out any request but a watch, a post or a run.
 func (c *Client) Do(ctx context.Context, request port.Request) port.Reply {
 	call := request.Header()
+	if resolve, ok := request.(port.Resolve); ok {
+		return c.resolve(ctx, resolve)
+	}
 	if list, ok := request.(port.List); ok {
 		listed, err := c.list(ctx, list)
 		if err != nil {
@@ -70,7 +75,7 @@ func (c *Client) Do(ctx context.Context, request port.Request) port.Reply {
 
 func (c *Client) one(ctx context.Context, request port.Request) (runtime.Object, error) {
 	target := request.Header().Target
-	objects, err := c.collection(target)
+	objects, err := c.collection(request.Header())
 	if err != nil {
 		return nil, err
 	}
@@ -83,19 +88,39 @@ func (c *Client) one(ctx context.Context, request port.Request) (runtime.Object,
 	case port.Create:
 		return objects.create(ctx, r.Object, metav1.CreateOptions{FieldManager: manager})
 	case port.Update:
-		return objects.update(ctx, r.Object, metav1.UpdateOptions{FieldManager: manager})
+		return objects.update(ctx, r.Object, metav1.UpdateOptions{FieldManager: manager}, subresources(request))
 	case port.Patch:
 		how := types.MergePatchType
-		if r.Strategic {
+		switch {
+		case r.Operations:
+			how = types.JSONPatchType
+		case r.Strategic:
 			how = types.StrategicMergePatchType
 		}
-		return objects.patch(ctx, target.Name, how, r.Body, metav1.PatchOptions{FieldManager: manager})
+		return objects.patch(ctx, target.Name, how, r.Body, metav1.PatchOptions{FieldManager: manager}, subresources(request))
 	case port.Delete:
 		return nil, objects.delete(ctx, target.Name, deleteOptions(r))
 	case port.Evict:
 		return nil, c.evict(ctx, r)
 	}
 	return nil, fmt.Errorf("a %s request has no single answer", request.Verb())
+}
+
+// subresources has one item at most.
+func subresources(request port.Request) []string {
+	var name string
+	switch r := request.(type) {
+	case port.Patch:
+		name = r.Subresource
+	case port.Update:
+		name = r.Subresource
+	case port.Evict:
+		name = "eviction"
+	}
+	if name == "" {
+		return nil
+	}
+	return []string{name}
 }
 
 func project(object runtime.Object, projection port.Projection) port.Object {

@@ -21,8 +21,8 @@ type collection interface {
 	list(ctx context.Context, options metav1.ListOptions) (runtime.Object, error)
 	watch(ctx context.Context, options metav1.ListOptions) (watch.Interface, error)
 	create(ctx context.Context, object runtime.Object, options metav1.CreateOptions) (runtime.Object, error)
-	update(ctx context.Context, object runtime.Object, options metav1.UpdateOptions) (runtime.Object, error)
-	patch(ctx context.Context, name string, how types.PatchType, body []byte, options metav1.PatchOptions) (runtime.Object, error)
+	update(ctx context.Context, object runtime.Object, options metav1.UpdateOptions, subresources []string) (runtime.Object, error)
+	patch(ctx context.Context, name string, how types.PatchType, body []byte, options metav1.PatchOptions, subresources []string) (runtime.Object, error)
 	delete(ctx context.Context, name string, options metav1.DeleteOptions) error
 }
 
@@ -54,14 +54,15 @@ func groupResource(r port.Resource) schema.GroupResource {
 // IsTyped reports whether the resource's objects have Go types. All others are unstructured.
 func IsTyped(r port.Resource) bool { return typedClients[groupResource(r)] != nil }
 
-// IsLease reports whether the request is for a Lease.
+// IsLease reports whether the request is for a Lease of davit's own.
 func IsLease(request port.Request) bool {
-	return groupResource(request.Header().Target.Resource) == leases
+	return !request.Header().Raw && groupResource(request.Header().Target.Resource) == leases
 }
 
-func (c *Client) collection(ref port.Ref) (collection, error) {
+func (c *Client) collection(call port.Call) (collection, error) {
+	ref := call.Target
 	resource := groupResource(ref.Resource)
-	if client := typedClients[resource]; client != nil {
+	if client := typedClients[resource]; client != nil && !call.Raw {
 		return client(c, ref.Namespace), nil
 	}
 	if c.Dynamic == nil {
@@ -78,6 +79,11 @@ type typedClient[T, L runtime.Object] interface {
 	Update(context.Context, T, metav1.UpdateOptions) (T, error)
 	Patch(context.Context, string, types.PatchType, []byte, metav1.PatchOptions, ...string) (T, error)
 	Delete(context.Context, string, metav1.DeleteOptions) error
+}
+
+// subresourceUpdater is what only the dynamic client is.
+type subresourceUpdater[T runtime.Object] interface {
+	updateSubresource(context.Context, T, metav1.UpdateOptions, []string) (T, error)
 }
 
 type typed[T, L runtime.Object] struct{ client typedClient[T, L] }
@@ -104,16 +110,22 @@ func (t typed[T, L]) create(ctx context.Context, object runtime.Object, options 
 	return t.client.Create(ctx, own, options)
 }
 
-func (t typed[T, L]) update(ctx context.Context, object runtime.Object, options metav1.UpdateOptions) (runtime.Object, error) {
+func (t typed[T, L]) update(ctx context.Context, object runtime.Object, options metav1.UpdateOptions, subresources []string) (runtime.Object, error) {
 	own, err := copyAs[T](object)
 	if err != nil {
 		return nil, err
 	}
-	return t.client.Update(ctx, own, options)
+	if len(subresources) == 0 {
+		return t.client.Update(ctx, own, options)
+	}
+	if client, ok := t.client.(subresourceUpdater[T]); ok {
+		return client.updateSubresource(ctx, own, options, subresources)
+	}
+	return nil, fmt.Errorf("cannot update the %s of a %T; make the request raw", subresources[0], own)
 }
 
-func (t typed[T, L]) patch(ctx context.Context, name string, how types.PatchType, body []byte, options metav1.PatchOptions) (runtime.Object, error) {
-	return t.client.Patch(ctx, name, how, body, options)
+func (t typed[T, L]) patch(ctx context.Context, name string, how types.PatchType, body []byte, options metav1.PatchOptions, subresources []string) (runtime.Object, error) {
+	return t.client.Patch(ctx, name, how, body, options, subresources...)
 }
 
 func (t typed[T, L]) delete(ctx context.Context, name string, options metav1.DeleteOptions) error {
@@ -142,6 +154,10 @@ func (u untyped) Create(ctx context.Context, object *unstructured.Unstructured, 
 
 func (u untyped) Update(ctx context.Context, object *unstructured.Unstructured, options metav1.UpdateOptions) (*unstructured.Unstructured, error) {
 	return u.ResourceInterface.Update(ctx, object, options)
+}
+
+func (u untyped) updateSubresource(ctx context.Context, object *unstructured.Unstructured, options metav1.UpdateOptions, names []string) (*unstructured.Unstructured, error) {
+	return u.ResourceInterface.Update(ctx, object, options, names...)
 }
 
 func (u untyped) Delete(ctx context.Context, name string, options metav1.DeleteOptions) error {

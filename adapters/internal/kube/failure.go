@@ -26,7 +26,10 @@ func (c *Client) failure(request port.Request, err error) *port.Failure {
 	if _, ok := request.(port.Evict); ok {
 		verb = "evict"
 	}
-	if target.Resource.Plural == "events" {
+	if class == port.NotFound && request.Header().Raw && target.Name == "" {
+		c.discovered.latest.Store(nil) // The kind has gone, and may come back in another version.
+	}
+	if target.Resource.Plural == "events" && !request.Header().Raw {
 		subject = "an Event in " + target.Namespace // Its name tells people nothing.
 	}
 	f := &port.Failure{Class: class, Message: fmt.Sprintf("cannot %s %s: %s", verb, subject, cause), Denied: denied(request, err)}
@@ -70,7 +73,12 @@ func notFound(request port.Request, status metav1.Status) string {
 	target := request.Header().Target
 	r := target.Resource
 	_, creates := request.(port.Create)
-	switch {
+	_, lists := request.(port.List)
+	_, watches := request.(port.Watch)
+	switch raw := request.Header().Raw; {
+	case raw && (lists || watches) && target.Namespace != "":
+		return status.Message + "; check that the kind is still served, and that it is one with namespaces"
+	case raw && !lists && !watches:
 	case creates && (r.Plural == "secrets" || IsLease(request)):
 		return status.Message + "; create the namespace, or name another with --operator-namespace"
 	case target.Name == "" && !IsTyped(r):
@@ -102,10 +110,7 @@ func denied(request port.Request, err error) bool {
 
 // RuleResource is the request's resource, as RBAC rules spell it.
 func RuleResource(request port.Request) string {
-	if _, ok := request.(port.Evict); ok {
-		return "pods/eviction"
-	}
-	return request.Header().Target.Resource.Plural
+	return strings.Join(append([]string{request.Header().Target.Resource.Plural}, subresources(request)...), "/")
 }
 
 func (c *Client) grant(request port.Request) string {
@@ -114,6 +119,9 @@ func (c *Client) grant(request port.Request) string {
 		target.Resource.Group, RuleResource(request), request.Verb())
 	account := cmp.Or(c.Account, "davit")
 	switch {
+	case request.Header().Raw && target.Namespace == "":
+		return rule + "ClusterRole bound to " + account
+	case request.Header().Raw:
 	case groupResource(target.Resource).String() == "namespaces":
 		return rule + "ClusterRole bound to " + account + ", or give --namespaces in place of --namespace-selector"
 	case target.Namespace == "":

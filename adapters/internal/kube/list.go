@@ -5,6 +5,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/davit-operator/davit/core/port"
@@ -33,11 +34,11 @@ type pager func(ctx context.Context, options metav1.ListOptions, visit func(runt
 // list sets no resource version, which makes it a consistent read.
 func (c *Client) list(ctx context.Context, r port.List) (port.Listed, error) {
 	listed := port.Listed{ID: r.ID}
-	fetch, err := c.pager(r.Target)
+	fetch, err := c.pager(r.Call)
 	if err != nil {
 		return listed, err
 	}
-	options := metav1.ListOptions{Limit: firstPage, LabelSelector: r.Selector, FieldSelector: byName(r.Target)}
+	options := metav1.ListOptions{Limit: firstPage, LabelSelector: r.Selector, FieldSelector: fieldSelector(r.Target, r.Fields)}
 	visit := func(item runtime.Object) { listed.Objects = append(listed.Objects, project(item, r.Project)) }
 	if r.VersionOnly {
 		options.Limit, visit = 1, func(runtime.Object) {}
@@ -59,11 +60,11 @@ func nextLimit(p page, limit int64) int64 {
 	return max(1, min(int64(float64(limit)/max(p.fullness, 0.5)), maxPage))
 }
 
-func (c *Client) pager(ref port.Ref) (pager, error) {
-	if streamed := c.configPager(ref); streamed != nil {
+func (c *Client) pager(call port.Call) (pager, error) {
+	if streamed := c.configPager(call.Target); streamed != nil && !call.Raw {
 		return streamed, nil
 	}
-	objects, err := c.collection(ref)
+	objects, err := c.collection(call)
 	return func(ctx context.Context, options metav1.ListOptions, visit func(runtime.Object)) (page, error) {
 		list, err := objects.list(ctx, options)
 		if err != nil {
@@ -82,8 +83,31 @@ func visitWhole(list runtime.Object, visit func(runtime.Object)) (page, error) {
 	if sized, ok := list.(interface{ Size() int }); ok {
 		p.fullness = float64(sized.Size()) / wholePageBytes
 	}
+	if untyped, ok := list.(*unstructured.UnstructuredList); ok {
+		for _, item := range untyped.Items {
+			p.fullness += float64(sizeOf(item.Object)) / wholePageBytes
+		}
+	}
 	return p, meta.EachListItem(list, func(item runtime.Object) error {
 		visit(item)
 		return nil
 	})
+}
+
+// sizeOf is about the length of a value as JSON.
+func sizeOf(value any) int {
+	size := 4
+	switch v := value.(type) {
+	case string:
+		size += len(v)
+	case []any:
+		for _, item := range v {
+			size += sizeOf(item)
+		}
+	case map[string]any:
+		for key, item := range v {
+			size += len(key) + sizeOf(item)
+		}
+	}
+	return size
 }

@@ -1,6 +1,7 @@
 package kube
 
 import (
+	"cmp"
 	"context"
 
 	policyv1 "k8s.io/api/policy/v1"
@@ -12,7 +13,7 @@ import (
 )
 
 func deleteOptions(r port.Delete) metav1.DeleteOptions {
-	return metav1.DeleteOptions{Preconditions: sameObject(r.UID), PropagationPolicy: new(metav1.DeletePropagationBackground)}
+	return metav1.DeleteOptions{Preconditions: sameObject(r.UID), PropagationPolicy: new(cmp.Or(r.Dependents, metav1.DeletePropagationBackground))}
 }
 
 func sameObject(uid types.UID) *metav1.Preconditions {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"hash/crc32"
 	"reflect"
+	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -34,7 +35,7 @@ func (c *Client) Open(ctx context.Context, r port.Watch) (*Stream, port.Reply) {
 }
 
 func (c *Client) open(ctx context.Context, cancel context.CancelFunc, r port.Watch) (watch.Interface, error) {
-	objects, err := c.collection(r.Target)
+	objects, err := c.collection(r.Call)
 	if err != nil {
 		return nil, err
 	}
@@ -42,7 +43,8 @@ func (c *Client) open(ctx context.Context, cancel context.CancelFunc, r port.Wat
 	headers := c.Clock.AfterFunc(timeout(r), cancel)
 	defer headers.Stop()
 	events, err := objects.watch(ctx, metav1.ListOptions{
-		ResourceVersion: r.From, AllowWatchBookmarks: true, FieldSelector: byName(r.Target), TimeoutSeconds: lifetime(r.Target),
+		ResourceVersion: r.From, AllowWatchBookmarks: true, TimeoutSeconds: lifetime(r.Target),
+		LabelSelector: r.Selector, FieldSelector: fieldSelector(r.Target, r.Fields),
 	})
 	// client-go reports a connection that broke before the answer as a watch with no events.
 	if err == nil && reflect.TypeOf(events) == reflect.TypeOf(watch.NewEmptyWatch()) {
@@ -51,12 +53,12 @@ func (c *Client) open(ctx context.Context, cancel context.CancelFunc, r port.Wat
 	return events, err
 }
 
-// byName narrows a list or a watch to the target, if that is one object.
-func byName(target port.Ref) string {
+// fieldSelector narrows a selector to the target, if that is one object.
+func fieldSelector(target port.Ref, selector string) string {
 	if target.Name == "" {
-		return ""
+		return selector
 	}
-	return fields.OneTermEqualSelector("metadata.name", target.Name).String()
+	return strings.TrimSuffix(fields.OneTermEqualSelector("metadata.name", target.Name).String()+","+selector, ",")
 }
 
 // lifetime is 12 to 24 hours, in seconds. Left to itself, the server would end each watch within the hour,
@@ -82,7 +84,9 @@ func (s *Stream) Next(ctx context.Context) port.Reply {
 	case watch.Modified:
 		observed.Change = port.Modified
 	case watch.Deleted:
-		observed.Change, projection = port.Deleted, nil
+		if observed.Change = port.Deleted; !s.request.Raw {
+			projection = nil
+		}
 	case watch.Bookmark:
 		observed.Change, projection = port.Bookmark, nil
 	case watch.Error:
