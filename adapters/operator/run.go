@@ -30,6 +30,7 @@ type Options struct {
 	Listen string
 	// PostURL gets each [port.Post], through PostProxy if that is set. Neither is ever logged.
 	PostURL, PostProxy string
+	Webhooks           Webhooks
 	Logger             *slog.Logger
 	// Processes says how hooks are run. Its Logger defaults to the one above.
 	Processes Processes
