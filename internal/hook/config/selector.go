@@ -120,6 +120,9 @@ func readFields(f field, byName bool) string {
 		name := o.get("field").need("one such as status.phase").filled().text()
 		operator := o.get("operator").need("Equals or NotEquals").choice("Equals", "NotEquals", "=", "==", "!=")
 		value := o.get("value").need("the value to compare with").text()
+		if strings.ContainsAny(name, `,=!\`) {
+			o.get("field").fault("%q is not a field's path: write one such as status.phase", document.Short(name))
+		}
 		if name == "metadata.name" && byName {
 			o.get("field").fault("metadata.name cannot be used beside nameSelector: keep one of them")
 		}
