@@ -18,7 +18,7 @@ const (
 // A warning stands for an entry that was skipped. After an error nothing is to be applied.
 func Parse(hook string, data []byte, accumulate bool) (groups []port.Publish, warnings []string, err error) {
 	if len(data) > maxSize {
-		return nil, nil, fmt.Errorf("larger than %d MiB: report fewer series", maxSize>>20)
+		return nil, nil, fmt.Errorf("its metrics file is larger than %d MiB: report fewer series", maxSize>>20)
 	}
 	var faults, skipped document.Faults
 	file := grouping{hook: hook, accumulate: accumulate, places: map[string]int{}}
@@ -29,7 +29,7 @@ func Parse(hook string, data []byte, accumulate bool) (groups []port.Publish, wa
 			break
 		}
 		if count++; count > maxEntries {
-			return nil, nil, fmt.Errorf("more than %d entries: report fewer series", maxEntries)
+			return nil, nil, fmt.Errorf("its metrics file has more than %d entries: report fewer series", maxEntries)
 		}
 		e, err := readEntry(raw.Text)
 		if err != nil {
@@ -41,10 +41,10 @@ func Parse(hook string, data []byte, accumulate bool) (groups []port.Publish, wa
 		}
 	}
 	if err := faults.Err(); err != nil {
-		return nil, nil, err
+		return nil, nil, fmt.Errorf("its metrics file: %w", err)
 	}
 	for _, warning := range skipped.List() {
-		warnings = append(warnings, warning.Error())
+		warnings = append(warnings, "its metrics file: "+warning.Error())
 	}
 	return file.groups, warnings, nil
 }

@@ -71,7 +71,7 @@ var _ = Describe("a metrics file", func() {
 
 			Expect(err).NotTo(HaveOccurred())
 			Expect(groups).To(ConsistOf(HaveField("Group", "g")))
-			Expect(warnings).To(ConsistOf(And(HavePrefix("line 2: "), ContainSubstring(want))))
+			Expect(warnings).To(ConsistOf(And(HavePrefix("its metrics file: line 2: "), ContainSubstring(want))))
 		},
 		Entry("no action", `{"name":"n","value":1}`, "no action"),
 		Entry("an unknown action", `{"name":"n","action":"inc"}`, "not known"),

@@ -34,6 +34,14 @@ type entry struct {
 // Parse reads a stream of JSON objects or, failing that, YAML documents.
 // It gives no operations unless all are valid. Its errors quote no object and no patch.
 func Parse(data []byte) ([]Operation, error) {
+	operations, err := parse(data)
+	if err != nil {
+		return nil, fmt.Errorf("its patch file: %w", err)
+	}
+	return operations, nil
+}
+
+func parse(data []byte) ([]Operation, error) {
 	if len(data) > maxSize {
 		return nil, fmt.Errorf("larger than %d MiB: spread the work over several runs", maxSize>>20)
 	}

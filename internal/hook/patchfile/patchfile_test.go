@@ -80,7 +80,7 @@ var _ = Describe("a patch file", func() {
 			operations, err := patchfile.Parse([]byte(text))
 
 			Expect(operations).To(BeEmpty())
-			Expect(err).To(MatchError(And(ContainSubstring(want), Not(ContainSubstring("hunter2")))))
+			Expect(err).To(MatchError(And(HavePrefix("its patch file: "), ContainSubstring(want), Not(ContainSubstring("hunter2")))))
 		},
 		Entry("case 21: a second document with no name", create+"\n"+strings.Replace(merge, `"name":"a",`, "", 1), "document 2 (line 2): name is missing"),
 		Entry("an array", "["+create+"]", "it is a list"),
