@@ -9,6 +9,8 @@ type Failure struct {
 	RetryAfter time.Duration // the server's wish, or zero
 	// Denied says that the request was [Refused] because no RBAC rule allows it.
 	Denied bool
+	// Taken says that a [Create] met a [Conflict] because the name exists, and not for a reason that passes.
+	Taken bool
 }
 
 // Class is the kind of a [Failure]. Only after Unknown may a write have taken effect.

@@ -30,6 +30,7 @@ func (c *Client) failure(request port.Request, err error) *port.Failure {
 		subject = "an Event in " + target.Namespace // Its name tells people nothing.
 	}
 	f := &port.Failure{Class: class, Message: fmt.Sprintf("cannot %s %s: %s", verb, subject, cause), Denied: denied(request, err)}
+	f.Taken = apierrors.IsAlreadyExists(err)
 	if seconds, ok := apierrors.SuggestsClientDelay(err); ok {
 		f.RetryAfter = time.Duration(seconds) * time.Second
 	}

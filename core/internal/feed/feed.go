@@ -48,6 +48,7 @@ type Feed struct {
 	resume            time.Time
 	backoff           retry.Backoff
 	problem           string
+	denied            bool // its last failure was
 	absent            bool
 	polling, hastened bool
 }
@@ -89,6 +90,9 @@ func (f *Feed) ID() port.ID { return f.id }
 
 // Absent reports whether an optional kind is not served.
 func (f *Feed) Absent() bool { return f.absent }
+
+// Denied reports whether RBAC is its problem.
+func (f *Feed) Denied() bool { return f.denied && f.problem != "" }
 
 // Polling reports whether the feed makes do without a watch.
 func (f *Feed) Polling() bool { return f.polling }
@@ -210,6 +214,7 @@ func (f *Feed) rest(until time.Time) {
 
 func (f *Feed) fail(now time.Time, failure *port.Failure) {
 	pause := f.backoff.Next(failure)
+	f.denied = failure.Denied
 	if failure.Class == port.Expired {
 		f.version = ""
 		f.box.Notef(port.Info, "WatchExpired", f.Source, "the watch has expired; listing again")

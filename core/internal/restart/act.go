@@ -56,8 +56,11 @@ func (m *Machine) restart(now time.Time, w *workload) {
 		m.pretend(now, w)
 	case how.makesJob():
 		m.startJob(now, w)
-	case how == byEviction && w.survey == nil:
+	case how == byEviction && !w.survey.follows(w):
 		m.surveyPods(w, toPrepare)
+	case how == byEviction && len(w.survey.children) == 0 && w.view.hasPods():
+		m.failed(now, &request{workload: w, purpose: toPrepare}, &port.Failure{Class: port.Refused, Message: "it has pods, but none with the labels " +
+			w.view.podSelector + " has it for a controller, so there is nothing to evict; use the strategy rollout"})
 	default:
 		a := m.attempt(now, w)
 		if how == byTemplate {

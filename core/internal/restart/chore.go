@@ -41,7 +41,7 @@ func (v *view) readPause(s *subject) {
 		}
 	}
 	if p.ours() {
-		v.progress.pinned, v.caveat = 0, "its pods change when its pause ends"
+		v.progress.pinned, v.halted, v.caveat = 0, true, "its pods change when its pause ends"
 	}
 }
 

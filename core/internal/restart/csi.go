@@ -1,7 +1,9 @@
 package restart
 
 import (
+	"bytes"
 	"cmp"
+	"maps"
 	"slices"
 	"time"
 
@@ -14,7 +16,7 @@ import (
 )
 
 // A SecretProviderClass holds no data. Its content is what the status of a pod that mounts it reports:
-// the one that changed last, or else the first to appear.
+// the one that changed last, or else one that is left.
 
 // mountStatus is the projection of a SecretProviderClassPodStatus that counts.
 type mountStatus struct {
@@ -90,39 +92,80 @@ func (s *slot) markedCurrent() bool {
 
 // statusChanged takes a pod's status. One that is gone has no view.
 func (m *Machine) statusChanged(now time.Time, s *source, o port.Object, when span) {
-	status, exists := o.View.(mountStatus)
 	before, known := s.statuses[nameOf(o)]
-	if !exists {
-		delete(s.statuses, nameOf(o))
-		return
-	}
-	s.statuses[nameOf(o)] = status.hash
-	id := classID(o.Namespace, status.class)
-	if c := m.configs.find(id); c == nil || c.current == nil || known && before != status.hash && !status.empty {
+	status, exists := s.putStatus(o)
+	id := classID(o.Namespace, cmp.Or(status.class, before.class))
+	switch c := m.configs.find(id); {
+	case exists && (c == nil || c.current == nil || known && before.hash != status.hash && !status.empty):
 		m.configChanged(now, id, m.classContent(id, status.hash), when)
+	case c != nil && c.current != nil && len(s.hashes[id]) > 0 && s.hashes[id][c.current.hash] == 0:
+		survivor := slices.MinFunc(slices.Collect(maps.Keys(s.hashes[id])), func(a, b mark.Hash) int { return bytes.Compare(a[:], b[:]) })
+		m.rebase(now, c, m.classContent(id, survivor))
+	}
+}
+
+// putStatus keeps a status, or forgets one that is gone.
+func (s *source) putStatus(o port.Object) (status mountStatus, exists bool) {
+	count := func(status mountStatus, more int) {
+		id := classID(o.Namespace, status.class)
+		if s.hashes[id] == nil {
+			s.hashes[id] = map[mark.Hash]int{}
+		}
+		if s.hashes[id][status.hash] += more * bit(!status.empty); s.hashes[id][status.hash] == 0 {
+			delete(s.hashes[id], status.hash)
+		}
+		if len(s.hashes[id]) == 0 {
+			delete(s.hashes, id)
+		}
+	}
+	if before, known := s.statuses[nameOf(o)]; known {
+		count(before, -1)
+		delete(s.statuses, nameOf(o))
+	}
+	if status, exists = o.View.(mountStatus); exists {
+		count(status, 1)
+		s.statuses[nameOf(o)] = status
+	}
+	return status, exists
+}
+
+// rebase gives a class the content of newer pods, once no pod reports the one that it had. That is no change to them.
+func (m *Machine) rebase(now time.Time, c *config, next *content) {
+	c.current, c.past = next, nil
+	for _, w := range c.sortedUsers() {
+		for _, s := range w.slots {
+			if s.config == c && !m.stale(s) {
+				s.startAnew()
+			}
+			if s.config == c {
+				s.refresh(m.digester)
+			}
+		}
+		m.review(now, w, cause{})
 	}
 }
 
 func (m *Machine) statusesListed(now time.Time, s *source, in port.Listed, first bool) {
-	objects, before := slices.Clone(in.Objects), s.statuses
+	objects, gone := slices.Clone(in.Objects), maps.Clone(s.statuses)
 	slices.SortStableFunc(objects, func(a, b port.Object) int {
 		x, _ := a.View.(mountStatus)
 		y, _ := b.View.(mountStatus)
 		return cmp.Or(bit(y.empty)-bit(x.empty), cmp.Compare(number(a.Version), number(b.Version)))
 	})
-	s.statuses = map[objectName]mark.Hash{}
 	for _, o := range objects {
-		if hash, known := before[nameOf(o)]; known {
-			s.statuses[nameOf(o)] = hash
-		}
-		status, counts := o.View.(mountStatus)
-		switch id := classID(o.Namespace, status.class); {
-		case first && counts && !s.scope.tracking:
-			s.statuses[nameOf(o)] = status.hash
-			m.configFound(id, m.classContent(id, status.hash))
-		default:
+		delete(gone, nameOf(o))
+		if !first || s.scope.tracking {
 			m.statusChanged(now, s, o, m.order.sometime(s.seen, o.Version).span)
+		} else if status, counts := s.putStatus(o); counts {
+			id := classID(o.Namespace, status.class)
+			m.configFound(id, m.classContent(id, status.hash))
 		}
+	}
+	byName := func(a, b objectName) int {
+		return cmp.Or(cmp.Compare(a.namespace, b.namespace), cmp.Compare(a.name, b.name))
+	}
+	for _, name := range slices.SortedFunc(maps.Keys(gone), byName) {
+		m.statusChanged(now, s, port.Object{Namespace: name.namespace, Name: name.name}, span{})
 	}
 }
 

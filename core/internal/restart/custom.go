@@ -1,6 +1,7 @@
 package restart
 
 import (
+	"encoding/json"
 	"fmt"
 	"math"
 	"strconv"
@@ -18,7 +19,9 @@ func (s *subject) readCustom(kind Kind, o *unstructured.Unstructured) {
 	last := len(kind.Template) - 1
 	spec, status := mapAt(o.Object, kind.Template[:last]...), mapAt(o.Object, "status")
 	s.template, s.path = &corev1.PodTemplateSpec{}, kind.Template
-	err := runtime.DefaultUnstructuredConverter.FromUnstructured(mapAt(spec, kind.Template[last]), s.template)
+	template := mapAt(spec, kind.Template[last])
+	s.encoded, _ = json.Marshal(template) // It came from JSON.
+	err := runtime.DefaultUnstructuredConverter.FromUnstructured(fields{"metadata": template["metadata"], "spec": withoutQuantities(template["spec"])}, s.template)
 	switch {
 	case isArgo(kind) && spec["workloadRef"] != nil:
 		s.leftAlone = "it takes its template from workloadRef; annotate the workload that it names"
@@ -30,6 +33,40 @@ func (s *subject) readCustom(kind Kind, o *unstructured.Unstructured) {
 	s.selector = selectorFrom(mapAt(spec, "selector"), s.template.Labels)
 	s.deadline = time.Duration(firstCount(spec, 0, "progressDeadlineSeconds")) * time.Second
 	s.readCustomStatus(spec, status, isArgo(kind))
+	s.readCustomStrategy(spec)
+}
+
+// withoutQuantities leaves out what says nothing of configs, and can take without end to parse if no schema has checked it.
+func withoutQuantities(value any) any {
+	switch v := value.(type) {
+	case fields:
+		kept := make(fields, len(v))
+		for key, inner := range v {
+			if key != "resources" && key != "overhead" && key != "sizeLimit" && key != "divisor" {
+				kept[key] = withoutQuantities(inner)
+			}
+		}
+		return kept
+	case []any:
+		kept := make([]any, len(v))
+		for i := range v {
+			kept[i] = withoutQuantities(v[i])
+		}
+		return kept
+	}
+	return value
+}
+
+func (s *subject) readCustomStrategy(spec fields) {
+	strategy := mapAt(spec, "updateStrategy")
+	switch partition := firstCount(mapAt(strategy, "rollingUpdate"), firstCount(strategy, 0, "partition"), "partition"); {
+	case spec["paused"] == true || strategy["paused"] == true:
+		s.pin(allPods, pausedCaveat)
+	case strategy["type"] == "OnDelete":
+		s.pin(allPods, onDeleteCaveat)
+	case partition > 0:
+		s.pin(partition, partitionCaveat)
+	}
 }
 
 func isArgo(kind Kind) bool {
@@ -42,27 +79,47 @@ func (s *subject) readCustomStatus(spec, status map[string]any, argo bool) {
 	if p.observed = observed; !reports {
 		p.observed = s.meta.GetGeneration()
 	}
-	_, sized := numberAt(spec, "replicas")
-	s.unsized = !sized
-	if _, counted := numberAt(status, "replicas"); !counted && !argo {
+	s.wanted = firstCount(spec, firstCount(status, -1, "desiredNumberScheduled"), "replicas")
+	if argo {
+		s.readArgo(spec, status)
+	} else if _, counted := numberAt(status, "replicas"); !counted {
 		return
 	}
 	p.total = firstCount(status, 0, "replicas")
-	p.desired = firstCount(spec, p.total, "replicas")
-	// A count that is absent may be zero, or one that the kind never reports. Argo reports them all.
-	absent := p.total
-	if argo {
-		absent, p.desired, s.unsized = 0, firstCount(spec, 1, "replicas"), false
-		s.restartAt, _ = spec["restartAt"].(string)
-		if done, _ := status["restartedAt"].(string); s.restartAt != "" && done != s.restartAt {
-			p.observed = -1
-		}
+	if p.desired = s.wanted; s.wanted < 0 {
+		p.desired = p.total
 	}
-	p.updated = firstCount(status, absent, "updatedReplicas")
-	if _, reportsUpdates := status["updatedReplicas"]; reportsUpdates {
-		absent = 0
+	p.updated, p.available = firstCount(status, -1, "updatedReplicas"), firstCount(status, -1, "availableReplicas", "readyReplicas")
+	s.reports = reported{argo || p.updated >= 0, argo || p.available >= 0}
+}
+
+func (s *subject) readArgo(spec, status fields) {
+	s.wanted = firstCount(spec, 1, "replicas")
+	steps, _ := status["pauseConditions"].([]any)
+	s.halted = len(steps) > 0
+	s.restartAt, _ = spec["restartAt"].(string)
+	restartedAt, _ := status["restartedAt"].(string)
+	asked, _ := time.Parse(time.RFC3339, s.restartAt) // What is no time is zero.
+	if done, _ := time.Parse(time.RFC3339, restartedAt); done.Before(asked.Truncate(time.Second)) {
+		s.progress.observed = -1
 	}
-	p.available = firstCount(status, absent, "availableReplicas", "readyReplicas")
+}
+
+// completed fills in the counts that a status lacks: zero if any workload of its kind has had them, and else all its pods.
+func (from *source) completed(v *view) *view {
+	from.reports = reported{from.reports.updated || v.reports.updated, from.reports.available || v.reports.available}
+	if v.progress.updated >= 0 && v.progress.available >= 0 {
+		return v
+	}
+	whole := *v
+	p := &whole.progress
+	if p.updated < 0 {
+		p.updated = p.total * int32(bit(!from.reports.updated))
+	}
+	if p.available < 0 {
+		p.available = p.total * int32(bit(!from.reports.available))
+	}
+	return &whole
 }
 
 func selectorFrom(fields map[string]any, templateLabels map[string]string) *metav1.LabelSelector {

@@ -16,6 +16,12 @@ const (
 	evictionBlocked = "blocked"
 )
 
+// patience is how many looks take about ten minutes.
+const patience = 24
+
+// hasPods goes by the status, or by the spec of a kind whose status has no counts.
+func (v *view) hasPods() bool { return v.progress.total > 0 || v.progress.desired == 0 && v.wanted > 0 }
+
 // eviction is the pace of one that is under way. Which pods it is for is in the journal.
 type eviction struct {
 	lookAt  time.Time
@@ -49,7 +55,10 @@ func (m *Machine) evictNext(now time.Time, w *workload, s *survey) {
 	// An unready pod serves no one, and may be what keeps a StatefulSet from making the missing ones.
 	unready := slices.IndexFunc(old, func(c child) bool { return !c.ready })
 	p, wanted := w.view.progress, int(w.view.progress.desired)
-	if w.view.unsized {
+	if w.source.kind.Template != nil {
+		wanted = int(w.view.wanted)
+	}
+	if wanted < 0 && len(old) > 0 {
 		wanted = len(doomed)
 	}
 	switch {
@@ -58,7 +67,10 @@ func (m *Machine) evictNext(now time.Time, w *workload, s *survey) {
 	case unready >= 0:
 		m.evict(w, old[unready])
 	case len(s.children) < wanted:
-		w.eviction.wait(now, "the workload to have all its pods again", nil)
+		if w.eviction.wait(now, "the workload to have all its pods again", nil); w.eviction.backoff.Failures() == patience {
+			m.announceOnce(now, port.Warning, reasonEvictionBlocked, w, fmt.Sprint(w.journal.Last.N, " short"),
+				fmt.Sprintf("it has %d of %d pods, so no more are evicted; see why its controller makes no new ones", len(s.children), wanted))
+		}
 	case len(old) == 0:
 		m.endEviction(w)
 	case p.available < p.desired:

@@ -2,6 +2,7 @@ package restart
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -75,7 +76,10 @@ func (m *Machine) failureHold(w *workload) hold {
 
 // needsTurn reports whether the workload must pass the queue, which also waits until every workload is known.
 func (m *Machine) needsTurn(w *workload) bool {
-	return m.settings.MaxConcurrent > 0 && !w.supervision.placed && !w.view.method.makesJob() ||
+	s := &w.supervision
+	// A new change may take over the place of a running rollout, as its correction must. But not again and again while others wait.
+	outstays := s.running && s.reused && m.queue.Len() > bit(m.queue.Has(w)) && w.reverts == 0 && w.survey == nil && len(w.attempts) == 0
+	return m.settings.MaxConcurrent > 0 && (!s.placed || outstays) && !w.view.method.makesJob() ||
 		len(w.view.after) > 0 && len(m.sources.unlisted) > 0
 }
 
@@ -129,7 +133,7 @@ func (m *Machine) admit(now time.Time) {
 
 func (m *Machine) turnHold() hold {
 	if len(m.sources.unlisted) > 0 {
-		return hold{reason: forTurn, message: "until every workload has been listed"}
+		return hold{reason: forTurn, message: "until " + slices.MinFunc(slices.Collect(maps.Keys(m.sources.unlisted)), compareSources).Source.String() + " have been listed"}
 	}
 	return hold{reason: forTurn, message: fmt.Sprintf("for its turn, since %d rollout(s) are unfinished and the limit is %d", m.placed, m.settings.MaxConcurrent)}
 }

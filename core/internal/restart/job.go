@@ -139,7 +139,7 @@ func (m *Machine) createJob(now time.Time, w *workload, name string) {
 
 func (m *Machine) jobAnswered(now time.Time, r *request, f *port.Failure) {
 	w := r.workload
-	taken := f != nil && f.Class == port.Conflict
+	taken := f != nil && f.Taken
 	switch {
 	case r.purpose == toClearJob && f == nil:
 		w.succeeded()
@@ -164,6 +164,6 @@ func (m *Machine) jobMade(now time.Time, w *workload, name string, taken bool) {
 	w.superseded = w.view.method == byReplacement
 	m.review(now, w, cause{restarted: true})
 	if w.superseded {
-		m.replace(port.Ref{Resource: jobs, Namespace: w.ref.Namespace, Name: name})
+		m.replace(port.Ref{Resource: jobs, Namespace: w.ref.Namespace, Name: name}, w)
 	}
 }

@@ -26,13 +26,15 @@ type lastRestart struct {
 	How method `json:"how,omitempty"`
 	Why string `json:"why"`
 	// For maps each config that it was made for to a digest of what the workload read of it.
-	For    map[string]string `json:"for,omitempty"`
-	Failed bool              `json:"failed,omitempty"`
+	For map[string]string `json:"for,omitempty"`
+	// Open says that others depend on its rollout, which has neither finished nor failed.
+	Open   bool `json:"open,omitempty"`
+	Failed bool `json:"failed,omitempty"`
 }
 
 // agrees reports whether both tell the same of what is still going on.
 func (j *journal) agrees(other *journal) bool {
-	return j.Evict == other.Evict && j.Last.Failed == other.Last.Failed && maps.Equal(j.Failed, other.Failed)
+	return j.Evict == other.Evict && j.Last.Open == other.Last.Open && j.Last.Failed == other.Last.Failed && maps.Equal(j.Failed, other.Failed)
 }
 
 func ceilUnix(t time.Time) int64 { return t.Add(time.Second - 1).Unix() }
@@ -60,7 +62,7 @@ func (j journal) trusted(now time.Time) journal {
 func (m *Machine) journalAfter(now time.Time, w *workload, why string) journal {
 	j := journal{Last: lastRestart{
 		N: w.journal.Last.N + 1, At: now.UTC().Format(time.RFC3339), How: w.view.method,
-		Why: strings.ToValidUTF8(why[:min(len(why), maxWhy)], ""),
+		Why: strings.ToValidUTF8(why[:min(len(why), maxWhy)], ""), Open: m.supervised(w) && !w.view.method.makesJob(),
 	}}
 	if limit := m.settings.MaxPerHour; limit > 0 {
 		recent := w.journal.lastHour(now)

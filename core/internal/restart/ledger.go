@@ -56,6 +56,8 @@ func (m *Machine) unrecorded(w *workload) bool {
 func (m *Machine) entryFor(s *slot, have *record) (sample, bool) {
 	_, differs := s.staying.other(s.live)
 	switch {
+	case s.muted && s.need == needArrival && s.content() == nil: // A new process cannot know that it was muted.
+		return sample{digest: s.live}, !s.unread && !s.retired
 	case s.unread, s.muted:
 		return sample{}, false
 	case s.retired && have != nil:

@@ -175,7 +175,7 @@ func (m *Machine) currentProblem() string {
 	case m.startup.stage != started:
 		return m.startup.problem()
 	case len(m.sources.failing) > 0:
-		return slices.MinFunc(slices.Collect(maps.Keys(m.sources.failing)), compareSources).Problem()
+		return m.sources.problem()
 	case m.problem != "" && len(m.sources.unsettled) > 0:
 		return "starting"
 	}

@@ -66,6 +66,10 @@ func (m *Machine) markersFor(w *workload, a *attempt) markers {
 			all[i] = v
 		}
 	}
+	// A strategic merge puts containers in the order of the patch.
+	slices.SortStableFunc(all, func(a, b variable) int {
+		return slices.Index(r.names, a.container) - slices.Index(r.names, b.container)
+	})
 	return markers{variables: all}
 }
 

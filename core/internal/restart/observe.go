@@ -24,7 +24,7 @@ func (m *Machine) workloadChanged(now time.Time, from *source, object port.Objec
 	m.complain(now, ref, object)
 	switch _, isSpare := object.View.(*spare); {
 	case isSpare:
-		m.replace(ref)
+		m.replace(ref, nil)
 	case v == nil:
 	case w == nil:
 		w = &workload{ref: ref, source: from}
@@ -65,7 +65,7 @@ func (m *Machine) track(now time.Time, w *workload, when arrival, created bool) 
 	if stored == nil {
 		stored = parseRecord(w.view.rawRecord)
 	}
-	if stored != nil && !copied {
+	if stored != nil && (!copied || stored.Last.How == byReplacement) {
 		w.journal = stored.trusted(now)
 	}
 	r := &w.rollout
@@ -84,7 +84,7 @@ func (m *Machine) track(now time.Time, w *workload, when arrival, created bool) 
 	case w.view.rawRecord == "" && !w.view.method.makesJob():
 		m.takeOver(w)
 	}
-	w.supervision.running = w.journal.Last.N > 0 && !w.journal.Last.Failed && !m.proved(w)
+	w.supervision.running = w.journal.Last.Open || w.journal.Evict != "" && !w.journal.Last.Failed
 }
 
 // resume takes up what an earlier process knew.
@@ -140,6 +140,7 @@ func (m *Machine) advance(now time.Time, w *workload, before *view, when arrival
 	}
 	if foreign && w.record != nil && w.record.Last.N >= w.journal.Last.N {
 		w.journal = w.record.trusted(now)
+		w.journal.Last.Open = w.journal.Last.Open && w.supervision.running
 	}
 	if superseded := when.proven && (why.restarted || why.covered); w.record != nil && foreign && !superseded {
 		for _, s := range w.slots {

@@ -1,7 +1,6 @@
 package restart
 
 import (
-	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -27,7 +26,7 @@ type reloaderView struct {
 	excluded []configName
 	need     need
 	targets  []target
-	first    string // the container for a config with no target
+	names    []string // of the containers
 
 	annotate  bool // the marker is the annotation, and no variable
 	variables []variable
@@ -219,7 +218,10 @@ func (r *reloaderView) targetOf(config configName) string {
 	if i := slices.IndexFunc(r.targets, func(t target) bool { return t.config == config }); i >= 0 {
 		return r.targets[i].container
 	}
-	return r.first
+	if len(r.names) == 0 {
+		return ""
+	}
+	return r.names[0]
 }
 
 func (p *projector) readMarkers(r *reloaderView, s *subject) {
@@ -228,7 +230,7 @@ func (p *projector) readMarkers(r *reloaderView, s *subject) {
 	r.annotate, r.source = p.Peers.Reloader.Annotate || !p.Peers.StandIn && annotated, mark.ParseSource(raw)
 	for i := range s.template.Spec.Containers {
 		c := &s.template.Spec.Containers[i]
-		r.first = cmp.Or(r.first, c.Name)
+		r.names = append(r.names, c.Name)
 		for _, e := range c.Env {
 			if strings.HasPrefix(e.Name, mark.VariablePrefix) {
 				r.variables = append(r.variables, variable{c.Name, e.Name, e.Value})

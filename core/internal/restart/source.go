@@ -24,10 +24,12 @@ type source struct {
 	seen    position // the collection is known up to here
 	version uint64   // the same, as a resource version
 
-	readOnly bool // RBAC denies patches
+	reports  reported // by any workload so far
+	readOnly bool     // RBAC denies patches
 	tracked  map[*workload]struct{}
 	peeks    map[string]*peek // by namespace
-	statuses map[objectName]mark.Hash
+	statuses map[objectName]mountStatus
+	hashes   map[configID]map[mark.Hash]int // how many statuses report each
 }
 
 type role uint8
@@ -60,14 +62,23 @@ func (s *source) configID(o port.Object) configID {
 type sources struct {
 	made      int
 	byRequest map[port.ID]*source
+	reported  *source // the failing one that readiness names
 	pauses    timer.Queue[*source]
-	// The sets of those that are not settled, that have a problem, and that have never been listed.
+	// The sets of those that are not settled, that have a problem, and whose first list may yet come.
 	unsettled, failing, unlisted map[*source]struct{}
 }
 
 func newSources() sources {
 	return sources{byRequest: map[port.ID]*source{},
 		unsettled: map[*source]struct{}{}, failing: map[*source]struct{}{}, unlisted: map[*source]struct{}{}}
+}
+
+// problem stays with one source until that recovers.
+func (all *sources) problem() string {
+	if _, failing := all.failing[all.reported]; !failing {
+		all.reported = slices.MinFunc(slices.Collect(maps.Keys(all.failing)), compareSources)
+	}
+	return all.reported.Problem()
 }
 
 func compareSources(a, b *source) int { return cmp.Compare(a.seq, b.seq) }
@@ -87,7 +98,7 @@ func (all *sources) index(s *source) {
 	all.byRequest[s.current] = s
 	include(all.unsettled, s, !s.Settled())
 	include(all.failing, s, s.Problem() != "")
-	include(all.unlisted, s, s.unlisted())
+	include(all.unlisted, s, s.unlisted() && !s.Denied())
 	if at, paused := s.NextWake(); paused {
 		all.pauses.Set(s, at)
 	} else {
@@ -108,6 +119,9 @@ func (m *Machine) addSource(sc *scope, r role, kind Kind) *source {
 	}[r]
 	if r == ofWorkloads {
 		s.tracked, s.peeks = map[*workload]struct{}{}, map[string]*peek{}
+	}
+	if r == ofStatuses {
+		s.statuses, s.hashes = map[objectName]mountStatus{}, map[configID]map[mark.Hash]int{}
 	}
 	s.Feed = feed.New(m.box, ref, s.project)
 	s.Optional, s.MayPoll = mayBeAbsent(kind.Resource), r == ofWorkloads && m.settings.asReloader()

@@ -50,11 +50,25 @@ func projectSpare(object runtime.Object) port.View {
 	return &spare{successor: successor, replaces: types.UID(uid)}
 }
 
+// finishedJob is the projection of one that has finished while its spare waited. It is left as it is.
+type finishedJob struct{}
+
+// Projected implements [port.View].
+func (finishedJob) Projected() {}
+
+func projectStep(object runtime.Object) port.View {
+	if job, ok := object.(*batchv1.Job); ok && hasFinished(job) && job.DeletionTimestamp == nil {
+		return finishedJob{}
+	}
+	return projectSpare(object)
+}
+
 // replacement is a chain of requests. After any failure it begins again.
 type replacement struct {
 	ref  port.Ref // of the spare
 	uid  types.UID
 	step replacementStep
+	old  *workload // if this process has made the spare
 	*spare
 	backoff retry.Backoff
 }
@@ -70,9 +84,9 @@ const (
 )
 
 // replace sees to it that the spare's replacement is finished.
-func (m *Machine) replace(ref port.Ref) {
+func (m *Machine) replace(ref port.Ref, old *workload) {
 	if m.replacements[ref] == nil && !m.settings.DryRun && !m.stopped {
-		r := &replacement{ref: ref}
+		r := &replacement{ref: ref, old: old}
 		m.replacements[ref] = r
 		m.replacementTimers.Set(r, m.now)
 	}
@@ -84,7 +98,7 @@ func (m *Machine) takeStep(r *replacement, step replacementStep) {
 	if step != readSpare && step != deleteSpare {
 		target.Name = r.successor.Name
 	}
-	call := m.box.Call(target, projectSpare)
+	call := m.box.Call(target, projectStep)
 	m.replacing[call.ID] = r
 	switch step {
 	case readSpare, readJob:
@@ -111,11 +125,13 @@ func (m *Machine) stepAnswered(now time.Time, r *replacement, in port.Answered) 
 		m.note(nil, port.Note{Level: port.Warning, Reason: reasonWriteFailed, Object: r.ref,
 			Message: "holds a Job that is being replaced: " + f.Message + "; trying again in " + delay.String()})
 	case r.step == deleteSpare, r.step == readSpare && found == nil:
-		delete(m.replacements, r.ref)
+		if delete(m.replacements, r.ref); r.old != nil && r.spare == nil {
+			r.old.superseded = false // Someone has taken its spare away.
+		}
 	case r.step == readSpare:
 		r.spare, r.uid = found, in.Object.UID
 		m.takeStep(r, readJob)
-	case r.step == readJob && !gone && in.Object.UID == r.replaces:
+	case r.step == readJob && !gone && in.Object.UID == r.replaces && in.Object.View != (finishedJob{}):
 		m.takeStep(r, deleteJob)
 	case r.step == deleteJob, r.step == readJob && gone:
 		m.takeStep(r, createJob)

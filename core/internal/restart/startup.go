@@ -18,6 +18,7 @@ import (
 const (
 	keySecretName = "davit-digest-key"
 	keyField      = "key"
+	deniedReads   = 4 // about 15 seconds
 	minKeyBytes   = 16
 )
 
@@ -102,7 +103,7 @@ func (m *Machine) keyAnswered(now time.Time, in port.Answered) {
 	case absent:
 		m.startStage(creatingKey)
 		return
-	case in.Failure != nil && in.Failure.Denied && m.settings.Peers.StandIn:
+	case in.Failure != nil && in.Failure.Denied && m.settings.Peers.StandIn && !m.doubtsDenial():
 		m.box.Notef(port.Warning, "DigestsNotKeyed", port.Ref{}, "%s; until then records hold digests without a key, "+
 			"which let whoever can read a workload test guesses about its Secrets", in.Failure.Message)
 	case in.Failure != nil:
@@ -130,6 +131,12 @@ func (m *Machine) keyAnswered(now time.Time, in port.Answered) {
 	}
 	m.startup.probes = append(probes, configs[:min(1, len(configs))]...)
 	m.startStage(probing)
+}
+
+// doubtsDenial reports whether a key that cannot be read is worth another try. The tools' roles can read
+// Secrets, so that may pass, and to go on without an existing key would set every record aside.
+func (m *Machine) doubtsDenial() bool {
+	return m.startup.stage == readingKey && m.settings.watches(secret) && m.startup.backoff.Failures() < deniedReads
 }
 
 func (m *Machine) probed(now time.Time, in port.Listed) {

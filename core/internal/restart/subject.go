@@ -23,6 +23,7 @@ type subject struct {
 	annotations map[string]string
 	template    *corev1.PodTemplateSpec
 	path        []string // to the template of a custom kind
+	encoded     []byte   // the whole template of a custom kind
 	selector    *metav1.LabelSelector
 	method      method
 	pace
@@ -37,11 +38,17 @@ type pace struct {
 	progress progress
 	deadline time.Duration // for progress, or zero
 	caveat   string        // why a new template will not replace all pods by itself
-	// unsized says that it does not tell how many pods it wants.
-	unsized bool
+	// halted says that its rollout waits by design, so that no deadline runs.
+	halted bool
+	// For a custom kind: how many pods it wants, or -1 if it does not tell, and which counts its status has.
+	wanted  int32
+	reports reported
 	// restartAt is that of an Argo Rollout.
 	restartAt string
 }
+
+// reported says which counts a status holds. One that is absent may be zero, or unknown to its kind.
+type reported struct{ updated, available bool }
 
 // progress is what a workload's status says about its pods.
 type progress struct {
@@ -57,8 +64,9 @@ const allPods = math.MaxInt32
 func (s *subject) pin(pods int32, caveat string) { s.progress.pinned, s.caveat = pods, caveat }
 
 const (
-	onDeleteCaveat = "its update strategy is OnDelete, so its pods change only when they are deleted"
-	pausedCaveat   = "it is paused, so its pods change only when it is resumed"
+	onDeleteCaveat  = "its update strategy is OnDelete, so its pods change only when they are deleted"
+	partitionCaveat = "pods below its partition stay as they are"
+	pausedCaveat    = "it is paused, so its pods change only when it is resumed"
 )
 
 // subjectOf is nil for an object of another kind.
@@ -110,11 +118,11 @@ func (s *subject) readStatefulSet(o *appsv1.StatefulSet) {
 	status, strategy := &o.Status, o.Spec.UpdateStrategy
 	s.template, s.selector = &o.Spec.Template, o.Spec.Selector
 	s.progress = progress{observed: status.ObservedGeneration,
-		counts: counts{ptr.Deref(o.Spec.Replicas, 1), status.Replicas, status.UpdatedReplicas, status.ReadyReplicas}}
+		counts: counts{ptr.Deref(o.Spec.Replicas, 1), status.Replicas, status.UpdatedReplicas, status.AvailableReplicas}}
 	if strategy.Type == appsv1.OnDeleteStatefulSetStrategyType {
 		s.pin(allPods, onDeleteCaveat)
 	} else if strategy.RollingUpdate != nil && ptr.Deref(strategy.RollingUpdate.Partition, 0) > 0 {
-		s.pin(*strategy.RollingUpdate.Partition, "pods below its partition stay as they are")
+		s.pin(*strategy.RollingUpdate.Partition, partitionCaveat)
 	}
 }
 

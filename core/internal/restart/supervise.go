@@ -18,8 +18,10 @@ const blindPause = 5 * time.Second
 type supervision struct {
 	running bool
 	placed  bool // it counts against the limit on rollouts
-	// best is the furthest that the rollout of that generation has come.
+	reused  bool // this restart took the place of the one before
+	// best is the furthest that the rollout of that generation and size has come.
 	best, generation int64
+	desired          int32
 	readAt           time.Time
 	holds            []*config // whose other users wait because it has failed
 	standing         standing
@@ -45,14 +47,18 @@ func (m *Machine) blind(w *workload) bool {
 }
 
 func (m *Machine) beginSupervising(w *workload) {
-	w.supervision.running, w.supervision.readAt = true, m.now.Add(blindPause)
+	s := &w.supervision
+	s.reused, s.running, s.readAt = s.running, true, m.now.Add(blindPause)
 	m.deadlines.Clear(w)
 }
 
 // proved reports whether the workload is healthy on what it restarted for. After an undo it may be healthy on its old pods.
 func (m *Machine) proved(w *workload) bool {
 	setBack := func(s *slot) bool {
-		tried := cmp.Or(w.journal.Last.For[s.configID], w.journal.Failed[s.configID])
+		tried := w.journal.Failed[s.configID]
+		if w.reverts > 0 || w.record != nil && w.record.revertedBy(w.view) {
+			tried = cmp.Or(tried, w.journal.Last.For[s.configID])
+		}
 		return tried != "" && m.stale(s) && tried == m.changeDigest(w, s.config)
 	}
 	return w.rollout.healthy(w.view.progress) && !slices.ContainsFunc(w.slots, setBack)
@@ -68,6 +74,7 @@ func (m *Machine) supervise(now time.Time, w *workload) {
 			m.decide(port.Debug, reasonFinished, w, "has all its pods updated and available")
 		}
 	}
+	j.Last.Open = j.Last.Open && s.running
 	if healthy && p.available > 0 && (j.Last.Failed || len(j.Failed) > 0) {
 		j.Last.Failed, j.Failed = false, nil
 		m.decide(port.Info, reasonFinished, w, "is healthy again, and holds nothing back any more")
@@ -142,12 +149,12 @@ func (m *Machine) progressDeadline(w *workload) time.Duration {
 // keep turning ready and unready do not.
 func (m *Machine) watchProgress(now time.Time, w *workload) {
 	s, p := &w.supervision, w.view.progress
-	if !s.running || !m.supervised(w) || w.view.pause().ours() || m.stopped {
+	if !s.running || !m.supervised(w) || w.view.halted || m.stopped {
 		m.deadlines.Clear(w)
 		return
 	}
-	if !m.deadlines.Has(w) || s.generation != w.rollout.generation {
-		s.best, s.generation = math.MinInt64, w.rollout.generation
+	if !m.deadlines.Has(w) || s.generation != w.rollout.generation || s.desired != p.desired {
+		s.best, s.generation, s.desired = math.MinInt64, w.rollout.generation, p.desired
 		m.progressed(now, w)
 	}
 	if score := 2*int64(p.updated) - int64(p.total) + int64(p.available); w.rollout.current(p) && score > s.best {

@@ -32,7 +32,7 @@ type child struct {
 type childView struct {
 	ownerKind, ownerName string
 	ownerUID             types.UID
-	ready                bool
+	ready, argo          bool
 }
 
 // Projected implements [port.View].
@@ -50,6 +50,7 @@ func projectChild(object runtime.Object) port.View {
 		if o.Status.Phase == corev1.PodSucceeded || o.Status.Phase == corev1.PodFailed {
 			return nil
 		}
+		v.argo = o.Labels["rollouts-pod-template-hash"] != ""
 		v.ready = slices.ContainsFunc(o.Status.Conditions, func(c corev1.PodCondition) bool {
 			return c.Type == corev1.PodReady && c.Status == corev1.ConditionTrue
 		})
@@ -62,11 +63,16 @@ func projectChild(object runtime.Object) port.View {
 }
 
 // owns reports whether a child is the workload's, since selectors may overlap.
-// A custom kind may own its pods through any number of others.
+// A custom kind may own its pods through others, which are named after it.
 func (w *workload) owns(v childView) bool {
 	hash, named := strings.CutPrefix(v.ownerName, w.ref.Name+"-")
-	return v.ownerUID == w.object.UID || w.source.kind.Template != nil && v.ownerKind != jobs.Kind ||
-		w.ref.Resource == deployments && v.ownerKind == "ReplicaSet" && named && !strings.Contains(hash, "-")
+	switch kind := w.source.kind; {
+	case v.ownerUID == w.object.UID:
+		return true
+	case kind.Resource == deployments || isArgo(kind):
+		return v.ownerKind == "ReplicaSet" && named && !strings.Contains(hash, "-") && v.argo == isArgo(kind)
+	}
+	return w.source.kind.Template != nil && v.ownerKind != jobs.Kind && strings.Contains(v.ownerName, w.ref.Name)
 }
 
 func newSurvey(w *workload, after position, objects []port.Object) *survey {
@@ -78,6 +84,11 @@ func newSurvey(w *workload, after position, objects []port.Object) *survey {
 	}
 	slices.SortFunc(s.children, func(a, b child) int { return cmp.Or(len(a.name)-len(b.name), cmp.Compare(a.name, b.name)) })
 	return s
+}
+
+// follows reports whether the survey was taken after each of the workload's configs got its present content.
+func (s *survey) follows(w *workload) bool {
+	return s != nil && !slices.ContainsFunc(w.slots, func(slot *slot) bool { return slot.config.since > s.after })
 }
 
 // tag stands for a pod in a record.

@@ -80,5 +80,5 @@ func (m *Machine) see(w *workload, object port.Object, v *view, at position) {
 			w.record = nil
 		}
 	}
-	w.object, w.view, w.seen = object, v, at
+	w.object, w.view, w.seen = object, w.source.completed(v), at
 }

@@ -15,6 +15,8 @@ import (
 const (
 	maxText    = 256
 	cronFields = 5
+	// maxLength also keeps the search out of the past, where the library never gets over a day that a zone has skipped.
+	maxLength = 366 * 24 * time.Hour
 )
 
 // Window is immutable.
@@ -45,6 +47,9 @@ func Parse(text string) (*Window, error) {
 	}
 	if err != nil || length < time.Second {
 		return nil, fmt.Errorf("its length %q is not 1s or more, in the units s, m and h", words[fields])
+	}
+	if length > maxLength {
+		return nil, errors.New("it is open for more than a year")
 	}
 	opens, err := parseCron(words[:fields])
 	if err != nil {

@@ -53,6 +53,7 @@ var _ = DescribeTable("a window is refused",
 	Entry("with the machine's zone", "0 2 * * * 1h Local", `zone "Local"`),
 	Entry("with a path for a zone", "0 2 * * * 1h ../../etc/passwd", "is unknown"),
 	Entry("with two zones", "TZ=UTC 0 2 * * * 1h UTC", "at most a time zone"),
+	Entry("if it is open for years", "0 0 31 12 * 162000h Pacific/Apia", "more than a year"),
 	Entry("on 30 February", "0 0 30 2 * 1h", "never opens"),
 	Entry("past the limit of size", strings.Repeat("1,", 200)+"1 2 * * * 1h", "256 bytes"),
 )
@@ -60,14 +61,14 @@ var _ = DescribeTable("a window is refused",
 // FuzzParse demands that a window is open when it says that it opens.
 func FuzzParse(f *testing.F) {
 	for _, text := range []string{"0 2 * * * 1h Europe/Berlin", "@weekly 4h", "TZ=UTC */5 * * * 5-7 1m", "TZ=", "TZ=UTC TZ=x 1 1 1 1 1h", "@ 1h"} {
-		f.Add(text, uint32(1_900_000_000))
+		f.Add(text, uint32(200_000_000))
 	}
 	f.Fuzz(func(t *testing.T, text string, seconds uint32) {
 		w, err := window.Parse(text)
 		if err != nil {
 			return
 		}
-		g, now := NewWithT(t), time.Unix(int64(seconds), 0)
+		g, now := NewWithT(t), time.Unix(1_700_000_000+int64(seconds), 0)
 		if opens := w.Next(now); !opens.IsZero() {
 			g.Expect(opens).To(BeTemporally(">=", now))
 			g.Expect(w.Next(opens)).To(BeTemporally("==", opens))
