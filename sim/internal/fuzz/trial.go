@@ -76,8 +76,8 @@ func (t *Trial) twin() *scenario.Scenario {
 func (t *Trial) Run(run Runner) Outcome {
 	if !t.Disturbed {
 		result := run(t.Scenario(), world.Options{Lenient: true, MaxEvents: maxEvents})
-		// Only a budget, or a Job that never ends, gives a generated cluster a reason to hold the operator up.
-		if result.Stuck && result.Reached["EvictionBlocked"]+result.Reached["AwaitingJob"] == 0 {
+		// Only a budget, or a pod that cannot start, gives a generated cluster a reason to hold the operator up.
+		if result.Stuck && result.Reached["EvictionBlocked"]+result.Reached["AwaitingJob"]+result.Reached["Evicted"] == 0 {
 			return Outcome{result, endless}
 		}
 		return Outcome{result, SignatureOf(result)}

@@ -26,14 +26,11 @@ func (j *judge) checkCronJob(w *workload) {
 	if !j.calm(window, window) {
 		window = 0
 	}
-	for _, job := range j.Workloads {
+	for _, job := range j.jobsMadeFor(w) {
 		first := &job.Versions[0]
-		if job.Owner != w.Workload || first.Actor != model.Operator {
-			continue
-		}
 		j.Reach("Job made for a CronJob")
-		made = append(made, first.Moment)
 		sent := j.origin(job.Key, first.Moment)
+		made = append(made, sent.Moment)
 		known := w.Versions[max(w.indexAt(j.knownSince(sent.Seq)), 0) : w.indexAt(sent.Seq)+1]
 		var causes []model.Moment
 		for k := range known {
@@ -58,6 +55,14 @@ func (j *judge) checkCronJob(w *workload) {
 	for k, base := range slices.Insert(slices.Clone(made), 0, w.Versions[0].Moment) {
 		j.checkJobLateness(w, base, append(made, j.until(w, len(w.Versions)-1))[k])
 	}
+}
+
+// jobsMadeFor lists the operator's Jobs for a CronJob in the order in which it sent them, which a delay may upset.
+func (j *judge) jobsMadeFor(w *workload) []*model.Workload {
+	jobs := slices.DeleteFunc(slices.Clone(j.Workloads), func(m *model.Workload) bool { return m.Owner != w.Workload || m.Versions[0].Actor != model.Operator })
+	sent := func(m *model.Workload) int { return j.origin(m.Key, m.Versions[0].Moment).Seq }
+	slices.SortStableFunc(jobs, func(a, b *model.Workload) int { return sent(a) - sent(b) })
+	return jobs
 }
 
 // checkJobTime checks when a restart that makes a Job was sent.

@@ -76,7 +76,8 @@ func (j *judge) marksOf(v *version, in *input, seq int, annotation bool) (fit, s
 			count(m.Hash == j.hashAt(in, seq))
 		}
 	case in.tool == reloader:
-		for _, hash := range variables(v.Revision.Template, ReloaderVariable(in.Config)) {
+		template := v.Revision.Template
+		if hash, has := variables(template, ReloaderVariable(in.Config))[targetOf(in.Config, &template.Spec)]; has {
 			count(hash == j.hashAt(in, seq))
 		}
 	}

@@ -53,7 +53,7 @@ func (j *judge) excuse(w *workload, pod *model.Pod, in *input) string {
 	live := in.at(forever)
 	_, since := in.had(pod.Started.Seq, forever)
 	switch {
-	case j.adopted(w, pod, in, live), since != pod.Started.Seq && !j.calm(since, since):
+	case j.adopted(w, pod, in, live), j.vouchedFor(w, pod, in), since != pod.Started.Seq && !j.calm(since, since):
 		return "adopted without a record"
 	case j.unwitnessed(w, pod, in, live):
 		return "changed back unseen"
@@ -83,6 +83,15 @@ func (j *judge) adopted(w *workload, pod *model.Pod, in *input, live value) bool
 		}
 	}
 	return false
+}
+
+// vouchedFor reports whether the operator may have taken another tool's word that the pod has the live content.
+func (j *judge) vouchedFor(w *workload, pod *model.Pod, in *input) bool {
+	return slices.ContainsFunc(w.Versions, func(v version) bool {
+		inAnnotation, _ := j.marksOf(&v, in, forever, true)
+		inVariable, _ := j.marksOf(&v, in, forever, false)
+		return v.Annotations[RecordAnnotation] == "" && v.Revision == pod.Revision && inAnnotation+inVariable > 0
+	})
 }
 
 // gains reports whether version i has an input that the one before did not.

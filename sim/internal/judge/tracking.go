@@ -91,6 +91,9 @@ func (j *judge) track(key kinds.Key, v *model.Version, s *Settings) tracking {
 	if s.Peers.Reloader != nil {
 		j.trackReloader(&t, key, v, s)
 	}
+	if !s.watchesKind(kinds.ConfigMap) || !s.watchesKind(kinds.Secret) {
+		t.awaited = slices.DeleteFunc(slices.Clone(t.awaited), func(in model.Input) bool { return !s.watchesKind(in.Config.Kind) })
+	}
 	if t.tools == 0 {
 		return t
 	}

@@ -109,7 +109,7 @@ func (w *world) quiesce() {
 	switch {
 	case w.over() || w.settled():
 	case w.refused || slices.ContainsFunc(w.model.Workloads, neverEnds) || w.process == nil || w.process.driver.NotReady() != "":
-		// No healing helps against a policy, a budget, a size limit, a Job that cannot start or a broken key, and trying again is right.
+		// No healing helps against a policy, a budget, a size limit, a pod that cannot start or a broken key, and trying again is right.
 		w.run.Stuck, w.result.Stuck = true, true
 		w.result.Notes = append(w.result.Notes, "stale pods were not checked at the end, since "+append(w.pending(), "the cluster refuses a list")[0])
 	default:
@@ -117,7 +117,9 @@ func (w *world) quiesce() {
 	}
 }
 
-// neverEnds reports whether the workload is a CronJob's Job that lacks a config, which the policy Forbid waits for.
-func neverEnds(job *model.Workload) bool {
-	return job.Owner != nil && slices.ContainsFunc(job.Pods, func(p *model.Pod) bool { return p.Started == nil })
+// neverEnds reports whether the workload has a pod that lacks a config, and that the operator may rightly
+// wait for: that of a CronJob's Job, under the policy Forbid, or the successor of an evicted one.
+func neverEnds(m *model.Workload) bool {
+	evicted := slices.ContainsFunc(m.Past, func(p *model.Pod) bool { return p.GoneBy == model.Operator })
+	return (m.Owner != nil || evicted) && slices.ContainsFunc(m.Pods, func(p *model.Pod) bool { return p.Started == nil })
 }
