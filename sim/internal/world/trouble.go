@@ -13,6 +13,7 @@ type troubles struct {
 	retrying bool // a request has failed in this trouble
 	refused  bool // the cluster itself has refused one
 	inFlight int  // requests issued and not yet applied
+	started  int  // lives up to the last that became ready
 	rested   int  // the moment of the last check for stale pods
 	// lastWrite is the latest write of a step, which the operator may not have dealt with yet.
 	lastWrite *model.Moment
@@ -44,8 +45,14 @@ func (w *world) beginSlowTrouble() {
 func (w *world) endTrouble() {
 	w.lastWrite = nil
 	p := w.process
-	if !w.troubled && p != nil && p.driver.NotReady() != "" {
-		w.beginTroubleAt(w.run.Lives[len(w.run.Lives)-1].Start, true) // It cannot start.
+	switch lives := len(w.run.Lives); {
+	case p == nil:
+	case p.driver.NotReady() == "":
+		w.started = lives
+	case w.started < lives:
+		w.beginTroubleAt(w.run.Lives[lives-1].Start, true) // It cannot start.
+	default:
+		w.beginTrouble(false)
 	}
 	if !w.troubled || p == nil || p.stopping || p.settings.Passive || p.driver.NotReady() != "" || len(p.streams) < p.watches ||
 		w.underWay() > 0 || w.awaitsPoll() || w.retrying && p.driver.Busy() > 0 {
