@@ -1,6 +1,7 @@
 package restart
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -28,6 +29,7 @@ type eviction struct {
 	backoff retry.Backoff
 	awaits  string
 	warned  bool
+	size    int // of a workload that does not tell it, once that proves smaller than at the start
 }
 
 // evicting reports whether there are pods to evict, and new ones could start.
@@ -59,7 +61,11 @@ func (m *Machine) evictNext(now time.Time, w *workload, s *survey) {
 		wanted = int(w.view.wanted)
 	}
 	if wanted < 0 && len(old) > 0 {
-		wanted = len(doomed)
+		// It may have shrunk, or been listed with a surge. To believe that only once bounds the harm if no successors come.
+		if e := &w.eviction; e.size == 0 && e.backoff.Failures() >= patience && starting < 0 {
+			e.size = len(s.children)
+		}
+		wanted = cmp.Or(w.eviction.size, len(doomed))
 	}
 	switch {
 	case starting >= 0:

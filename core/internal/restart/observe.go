@@ -138,6 +138,8 @@ func (m *Machine) advance(now time.Time, w *workload, before *view, when arrival
 	if (foreign && w.wrote != "" || foreignXing) && !changed && !why.restarted {
 		m.recordOverwritten(now, w)
 	}
+	// A record that tells of no new Job tells of nothing: no pod is left to have an older content.
+	foreign = foreign && (why.restarted || !v.method.makesJob())
 	if foreign && w.record != nil && w.record.Last.N >= w.journal.Last.N {
 		w.journal = w.record.trusted(now)
 		w.journal.Last.Open = w.journal.Last.Open && w.supervision.running

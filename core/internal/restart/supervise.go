@@ -21,6 +21,7 @@ type supervision struct {
 	reused  bool // this restart took the place of the one before
 	// best is the furthest that the rollout of that generation and size has come.
 	best, generation int64
+	sized            int64 // the generation that gave it that size
 	desired          int32
 	readAt           time.Time
 	holds            []*config // whose other users wait because it has failed
@@ -154,10 +155,10 @@ func (m *Machine) watchProgress(now time.Time, w *workload) {
 		return
 	}
 	if !m.deadlines.Has(w) || s.generation != w.rollout.generation || s.desired != p.desired {
-		s.best, s.generation, s.desired = math.MinInt64, w.rollout.generation, p.desired
+		s.best, s.generation, s.desired, s.sized = math.MinInt64, w.rollout.generation, p.desired, w.view.generation
 		m.progressed(now, w)
 	}
-	if score := 2*int64(p.updated) - int64(p.total) + int64(p.available); w.rollout.current(p) && score > s.best {
+	if score := 2*int64(p.updated) - int64(p.total) + int64(p.available); w.rollout.current(p) && p.observed >= s.sized && score > s.best {
 		s.best = score
 		m.progressed(now, w)
 	}

@@ -128,8 +128,9 @@ func (m *Machine) setTimer(now time.Time, w *workload) {
 		m.timers.Set(w, latest(next.At, w.pause.until))
 		return
 	}
-	w.backoff.Reset()
-	w.pause = pause{}
+	if !m.queue.Has(w) {
+		w.succeeded()
+	}
 	m.timers.Clear(w)
 }
 
