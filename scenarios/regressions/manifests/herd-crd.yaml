@@ -1,0 +1,8 @@
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: herds.example.com}
+spec:
+  group: example.com
+  scope: Namespaced
+  names: {kind: Herd, plural: herds, singular: herd}
+  versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}]
