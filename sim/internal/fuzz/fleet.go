@@ -53,11 +53,12 @@ func (g *restarts) windows() []action {
 	if g.oneIn(4) { // An hour before clocks go forward, or back, in Berlin.
 		g.trial.Base.Start = pick(g.builder, time.Date(2030, 3, 31, 0, 0, 0, 0, time.UTC), time.Date(2030, 10, 27, 0, 0, 0, 0, time.UTC))
 	}
+	choices := []string{"* * * * * 10s", "* * * * * 30s", "*/2 * * * * 1m", "1-59/5 * * * * 90s", "@hourly 5m Asia/Kathmandu"}
+	if len(g.trial.Base.Deny) == 0 { // With no right to watch, days of waiting are thousands of lists.
+		choices = append(choices, "30 2 * * * 1h Europe/Berlin", "CRON_TZ=America/New_York 0 19 * * mon-fri 2h", "0 0 1,15 * sun 10m")
+	}
 	return []action{
-		g.annotating(judge.WindowAnnotation, 1, func(*workload) string {
-			return pick(g.builder, "* * * * * 10s", "* * * * * 30s", "*/2 * * * * 1m", "1-59/5 * * * * 90s", "@hourly 5m Asia/Kathmandu",
-				"30 2 * * * 1h Europe/Berlin", "CRON_TZ=America/New_York 0 19 * * mon-fri 2h", "0 0 1,15 * sun 10m")
-		}),
+		g.annotating(judge.WindowAnnotation, 1, func(*workload) string { return pick(g.builder, choices...) }),
 		// This ends on an opening or a close of the shorter windows.
 		{weight: 3, do: func() {
 			g.wait(time.Minute - g.now%time.Minute + pick(g.builder, 0, 10*time.Second, 30*time.Second) - pick(g.builder, 0, g.periods[0]) +

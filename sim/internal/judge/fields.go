@@ -46,7 +46,8 @@ func specOf(kind *kinds.Kind, object cluster.Object) spec {
 		found, _, _ := unstructured.NestedFieldNoCopy(o.Object, kind.Template[:len(kind.Template)-1]...)
 		beside, _ := found.(map[string]any)
 		seconds, _ := beside["progressDeadlineSeconds"].(int64)
-		s := spec{paused: beside["paused"] == true, empty: beside["replicas"] == int64(0), deadline: time.Duration(seconds) * time.Second}
+		s := spec{paused: beside["paused"] == true, pinned: beside["updateStrategy"] != nil,
+			empty: beside["replicas"] == int64(0), deadline: time.Duration(seconds) * time.Second}
 		if at, given := beside["restartAt"].(string); given && kind.IsArgoRollout() {
 			s.restartAt, _ = time.Parse(time.RFC3339, at) // A bad time asks for nothing.
 		}

@@ -75,7 +75,7 @@ func (j *judge) checkConcurrency() {
 			j.report(WithinLimit, r.Key, v.Moment, "no more unfinished rollouts than the limit",
 				"it was restarted while %d ran, %s among them, with a limit of %d", len(running), running[0].Key, limit)
 		}
-		if !posthumous || j.calm(v.Seq, v.Seq) {
+		if r.sent.Settings.MaxConcurrent > 0 && (!posthumous || j.calm(v.Seq, v.Seq)) {
 			running = append(running, r)
 		}
 	}

@@ -51,7 +51,7 @@ func parseWindow(text string) (w *window, plain bool) {
 	w = &window{fields, location, length}
 	leapYear := time.Date(2028, 1, 1, 0, 0, 0, 0, time.UTC)
 	_, opens := w.opening(leapYear, leapYear.Add(searchSpan))
-	return w, plain && opens && zone != "Local" && length >= time.Second && len(text) <= longestWindow
+	return w, plain && opens && zone != "Local" && length >= time.Second && length < searchSpan-24*time.Hour && len(text) <= longestWindow
 }
 
 // weekdays respells the last field for the library, which does not know that 7 is Sunday too.

@@ -25,8 +25,6 @@ func (j *judge) checkWrites() {
 			// It says anew what is wrong, and what it waits for.
 		case w.Seq > j.Renewed.Seq && j.lacksIgnored(w):
 			// It cannot know that a config which is gone had asked to be ignored, and records its absence.
-		case w.Seq > j.Renewed.Seq && j.stalls(w):
-			// It takes any unfinished rollout of a workload that has been restarted for its own, and finds that it fails.
 		case w.Seq > j.Renewed.Seq:
 			j.report(SettledIsIdle, w.Key, w.Moment, "no write when a settled operator starts again", "the new process wrote it")
 		case w.Seq > j.Settled.Seq:
@@ -46,14 +44,6 @@ func (j *judge) checkOptIn(w *workload) {
 			j.report(OnlyOptedIn, w.Key, v.Moment, "no write to a workload that has not opted in", "the operator wrote it")
 		}
 	}
-}
-
-func (j *judge) stalls(write Write) bool {
-	w := j.namedAt(write.Key, write.Seq)
-	if w == nil || w.at(write.Seq).restart {
-		return false
-	}
-	return (write.Settings.MaxConcurrent > 0 || j.anyFollows()) && j.mayBeRolling(w, write.Seq, write.Seq) && j.mayHaveFailed(w, write.Seq, write.Time)
 }
 
 func (j *judge) lacksIgnored(write Write) bool {
