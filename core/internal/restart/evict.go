@@ -1,6 +1,7 @@
 package restart
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -16,12 +17,19 @@ const (
 	evictionBlocked = "blocked"
 )
 
+// patience is how many looks take about ten minutes.
+const patience = 24
+
+// hasPods goes by the status, or by the spec of a kind whose status has no counts.
+func (v *view) hasPods() bool { return v.progress.total > 0 || v.progress.desired == 0 && v.wanted > 0 }
+
 // eviction is the pace of one that is under way. Which pods it is for is in the journal.
 type eviction struct {
 	lookAt  time.Time
 	backoff retry.Backoff
 	awaits  string
 	warned  bool
+	size    int // of a workload that does not tell it, once that proves smaller than at the start
 }
 
 // evicting reports whether there are pods to evict, and new ones could start.
@@ -49,8 +57,15 @@ func (m *Machine) evictNext(now time.Time, w *workload, s *survey) {
 	// An unready pod serves no one, and may be what keeps a StatefulSet from making the missing ones.
 	unready := slices.IndexFunc(old, func(c child) bool { return !c.ready })
 	p, wanted := w.view.progress, int(w.view.progress.desired)
-	if w.view.unsized {
-		wanted = len(doomed)
+	if w.source.kind.Template != nil {
+		wanted = int(w.view.wanted)
+	}
+	if wanted < 0 && len(old) > 0 {
+		// It may have shrunk, or been listed with a surge. To believe that only once bounds the harm if no successors come.
+		if e := &w.eviction; e.size == 0 && e.backoff.Failures() >= patience && starting < 0 {
+			e.size = len(s.children)
+		}
+		wanted = cmp.Or(w.eviction.size, len(doomed))
 	}
 	switch {
 	case starting >= 0:
@@ -58,7 +73,10 @@ func (m *Machine) evictNext(now time.Time, w *workload, s *survey) {
 	case unready >= 0:
 		m.evict(w, old[unready])
 	case len(s.children) < wanted:
-		w.eviction.wait(now, "the workload to have all its pods again", nil)
+		if w.eviction.wait(now, "the workload to have all its pods again", nil); w.eviction.backoff.Failures() == patience {
+			m.announceOnce(now, port.Warning, reasonEvictionBlocked, w, fmt.Sprint(w.journal.Last.N, " short"),
+				fmt.Sprintf("it has %d of %d pods, so no more are evicted; see why its controller makes no new ones", len(s.children), wanted))
+		}
 	case len(old) == 0:
 		m.endEviction(w)
 	case p.available < p.desired:
