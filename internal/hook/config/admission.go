@@ -50,7 +50,7 @@ func readAdmission(b *Binding, o object) *Admission {
 			Expression: condition.get("expression").need("one in CEL").text(),
 		})
 	}
-	return &Admission{Webhook: w}
+	return &Admission{Webhook: w, OwnPolicy: o.get("failurePolicy").present()}
 }
 
 func readRule(f field, refuse objection) admissionv1.RuleWithOperations {

@@ -88,7 +88,11 @@ type Watch struct {
 type Filter = jq.Filter
 
 // Admission is how a validating or mutating binding is registered. Its webhook has no client config.
-type Admission struct{ Webhook admissionv1.ValidatingWebhook }
+type Admission struct {
+	Webhook admissionv1.ValidatingWebhook
+	// OwnPolicy says that the binding gives its failurePolicy itself.
+	OwnPolicy bool
+}
 
 // Converts is what a conversion binding can do.
 type Converts struct {

@@ -53,7 +53,11 @@ func (f field) is(kind document.Kind, fix string) bool {
 
 // need records a fault if the field is absent.
 func (f field) need(what string) field {
-	if !f.present() && !f.excused {
+	switch {
+	case f.has(document.Null):
+		f.fault("has no value: give %s", what)
+		f.value = nil
+	case !f.present() && !f.excused:
 		f.fault("is missing: give %s", what)
 	}
 	return f

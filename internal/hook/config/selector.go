@@ -85,16 +85,14 @@ func readLabelExpression(o object) metav1.LabelSelectorRequirement {
 	if key.has(document.String) || key.lax && key.present() {
 		checkLabelKey(key, term.Key)
 	}
+	if operator == "In" || operator == "NotIn" {
+		values = values.need("the values for " + operator).filled()
+	}
 	for _, value := range values.items() {
 		term.Values = append(term.Values, readLabelValue(value))
 	}
-	switch operator {
-	case "In", "NotIn":
-		values.need("the values for " + operator).filled()
-	case "Exists", "DoesNotExist":
-		if len(term.Values) > 0 {
-			values.fault("%s takes no values: remove them, or use In or NotIn", operator)
-		}
+	if len(term.Values) > 0 && (operator == "Exists" || operator == "DoesNotExist") {
+		values.fault("%s takes no values: remove them, or use In or NotIn", operator)
 	}
 	return term
 }

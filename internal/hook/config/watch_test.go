@@ -41,6 +41,7 @@ var _ = Describe("a kubernetes binding", func() {
 
 	It("needs a kind", func() {
 		refused(v1+"kubernetes: [{name: a}]", "kind: is missing")
+		refused(v1+"kubernetes: [{kind: }]", "kind: has no value: give the kind")
 		refused(v1+"kubernetes: [{kind: ''}]", "kind: is empty")
 	})
 

@@ -81,6 +81,11 @@ var _ = Describe("an admission binding", func() {
 		Entry(nil, "matchConditions: [{name: a}]", "expression: is missing"),
 	)
 
+	It("says whether its failure policy is its own", func() {
+		Expect(parse(admitting(config.Validating, "")).Bindings[0].Admission.OwnPolicy).To(BeFalse())
+		Expect(parse(admitting(config.Validating, "failurePolicy: Fail")).Bindings[0].Admission.OwnPolicy).To(BeTrue())
+	})
+
 	It("needs a name of its own", func() {
 		refused(v1+"kubernetesValidating: [{name: a.b.c}, {name: a.b.c}]", "earlier webhook")
 	})

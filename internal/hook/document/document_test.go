@@ -44,6 +44,10 @@ var _ = Describe("YAML", func() {
 			map[string]any{"1": int64(0o644), "f": 1.5, "d": "2026-01-01", "z": nil, "b": "hi"}))
 	})
 
+	It("reads JSON that spells a character as two escapes", func() {
+		Expect(read(`["\ud83d\ude00", "\\ud83d\\ude00"]`, document.YAML11)).To(Equal([]any{"\U0001f600", `\ud83d\ude00`}))
+	})
+
 	It("prefers a map's own keys to merged ones, and earlier merges to later ones", func() {
 		Expect(read("{a: own, <<: [{a: first, b: first}, {b: second, c: second}]}", document.YAML12)).To(Equal(
 			map[string]any{"a": "own", "b": "first", "c": "second"}))

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"regexp"
 )
 
 // Raw is one value of a JSON stream, and the line on which it starts.
@@ -56,3 +57,20 @@ func firstFault(data []byte) int {
 
 // WithoutBOM drops a byte order mark.
 func WithoutBOM(data []byte) []byte { return bytes.TrimPrefix(data, []byte("\ufeff")) }
+
+// pairOrBackslash takes in an escaped backslash, so that what follows it is not read as an escape.
+var pairOrBackslash = regexp.MustCompile(`\\\\|\\u[dD][89abAB]..\\u[dD][c-fC-F]..`)
+
+// joinSurrogates makes YAML of JSON that spells a character as two escapes, as Python does.
+func joinSurrogates(data []byte) []byte {
+	if !json.Valid(data) {
+		return data
+	}
+	return pairOrBackslash.ReplaceAllFunc(data, func(escape []byte) []byte {
+		var character string
+		if json.Unmarshal(fmt.Appendf(nil, `"%s"`, escape), &character) != nil || character == `\` {
+			return escape
+		}
+		return []byte(character)
+	})
+}

@@ -34,7 +34,7 @@ type Reader struct{ aliased int }
 // YAML gives each document in turn, and stops after an error.
 func (r *Reader) YAML(data []byte, dialect Dialect) iter.Seq2[*Value, error] {
 	return func(yield func(*Value, error) bool) {
-		for decoder := yaml.NewDecoder(bytes.NewReader(data)); ; {
+		for decoder := yaml.NewDecoder(bytes.NewReader(joinSurrogates(data))); ; {
 			var node yaml.Node
 			if err := decoder.Decode(&node); err != nil {
 				if !errors.Is(err, io.EOF) {

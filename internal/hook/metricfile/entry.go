@@ -80,7 +80,7 @@ func (e entry) unusable() string {
 	case !e.samples() && e.Add != nil:
 		return "it has both add and set: keep one"
 	case e.Action == "":
-		return "it has no action: give add, set or action"
+		return "it has no action: give add or set a number that is not null, or name an action"
 	case !e.samples():
 		return "its action is not known: use add, set, observe or expire"
 	}
