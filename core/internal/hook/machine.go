@@ -218,7 +218,7 @@ func (m *Machine) random() uint64 {
 // currentProblem is about webhooks alone: a hook that fails must not take them out of their Service.
 func (m *Machine) currentProblem() string {
 	for _, mon := range m.monitors {
-		if mon.forWebhook && !mon.listed() && !m.stopped {
+		if mon.forWebhook && !mon.settled() && !m.stopped {
 			return "a webhook of " + mon.binding.hook.Name + " waits for the snapshot " + mon.binding.Name + ": " + mon.obstacle()
 		}
 	}

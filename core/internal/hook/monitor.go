@@ -55,10 +55,6 @@ func (member member) entry(it *item) entry {
 	return e
 }
 
-func (mon *monitor) listed() bool {
-	return mon.attached && !slices.ContainsFunc(mon.groups, func(g *group) bool { return g.unlisted > 0 })
-}
-
 // failure is why the monitor cannot be enabled, or empty if it can or that is not known yet.
 func (mon *monitor) failure() string {
 	for _, g := range mon.groups {
@@ -85,6 +81,9 @@ func (mon *monitor) failure() string {
 // settled reports whether each of its first lists has come, or has failed in a selected namespace.
 func (mon *monitor) settled() bool {
 	return mon.attached && !slices.ContainsFunc(mon.groups, func(g *group) bool {
+		if g.unlisted == 0 {
+			return false
+		}
 		failing := 0
 		for _, s := range g.streams {
 			if g.selector != nil && s.initial && !s.Listed() && s.Problem() != "" {

@@ -109,13 +109,13 @@ func (m *Machine) write(r *run, o *patchfile.Operation) {
 func is(f *port.Failure, class port.Class) bool { return f != nil && f.Class == class }
 
 func (m *Machine) written(r *run, o *patchfile.Operation, f *port.Failure) {
-	deletes := o.Object == nil && o.Patch == nil
+	deletes, taken := o.Object == nil && o.Patch == nil, f != nil && f.Taken
 	switch {
 	case f == nil && o.Verb == patchfile.Delete:
 		m.pauses.Set(r, m.now.Add(deletePoll))
-	case is(f, port.Conflict) && o.Verb == patchfile.CreateOrUpdate:
+	case taken && o.Verb == patchfile.CreateOrUpdate:
 		m.fetch(r)
-	case f == nil, is(f, port.Conflict) && o.Verb == patchfile.CreateIfNotExists, is(f, port.NotFound) && (deletes || o.IgnoreMissing):
+	case f == nil, taken && o.Verb == patchfile.CreateIfNotExists, is(f, port.NotFound) && (deletes || o.IgnoreMissing):
 		m.endOperation(r, "")
 	default:
 		m.endOperation(r, f.Message)

@@ -112,7 +112,7 @@ func (m *Machine) endRound() {
 		case !in.Namespaced && (len(mon.binding.Watch.Namespaces) > 0 || mon.binding.Watch.ByNamespaceLabels):
 			mon.problem = in.Resource.Plural + " are in no namespace; remove the binding's key namespace"
 		default:
-			mon.attached, mon.kind = true, in.Resource.Kind
+			mon.attached, mon.kind, mon.problem = true, in.Resource.Kind, ""
 			for _, s := range mon.shapes(in.Resource) {
 				if members[s] == nil {
 					shapes = append(shapes, s)

@@ -1,0 +1,20 @@
+package combine_test
+
+import (
+	"flag"
+	"testing"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+)
+
+func TestCombine(t *testing.T) {
+	RegisterFailHandler(Fail)
+	RunSpecs(t, "Combine")
+}
+
+var _ = BeforeSuite(func() {
+	if seed := flag.Lookup("rapid.seed").Value; seed.String() == "0" {
+		Expect(seed.Set("1")).To(Succeed())
+	}
+})
