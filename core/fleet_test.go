@@ -29,10 +29,10 @@ func annotated(pairs ...string) func(*appsv1.Deployment) {
 }
 
 // rolling lists the Deployments whose restarts the rig has not yet let finish.
-func (r *rig) rolling(n int) (found []*appsv1.Deployment) {
+func (r *rig) rolling(n int, finished map[string]bool) (found []*appsv1.Deployment) {
 	for i := range n {
 		d := r.objects["deployments/web-"+strconv.Itoa(i)].(*appsv1.Deployment)
-		if d.Spec.Template.Annotations[triggerKey] != "" && d.Status.ObservedGeneration < d.Generation {
+		if d.Spec.Template.Annotations[triggerKey] != "" && !finished[d.Name] {
 			found = append(found, d.DeepCopy())
 		}
 	}
@@ -65,13 +65,18 @@ var _ = It("restarts every workload once and in order, within the limit, wheneve
 			}
 			r.wait(grace)
 			r.settle()
-			rolling := r.rolling(n)
+			rolling := r.rolling(n, finished)
 			g.Expect(len(rolling)).To(And(BeNumerically(">=", 1), BeNumerically("<=", limit)))
 			d := rapid.SampledFrom(rolling).Draw(t, "finishes")
 			if _, leader, ok := strings.Cut(d.Annotations["davit.dev/restart-after"], "/"); ok {
 				g.Expect(finished).To(HaveKey(leader))
 			}
 			d.Status.ObservedGeneration, finished[d.Name] = d.Generation, true
+			r.edit(d)
+			// As a controller does, after the patch that closes the record.
+			r.settle()
+			d = r.objects["deployments/"+d.Name].(*appsv1.Deployment).DeepCopy()
+			d.Status.ObservedGeneration = d.Generation
 			r.edit(d)
 		}
 		r.wait(time.Hour)

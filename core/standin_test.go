@@ -55,6 +55,8 @@ var _ = DescribeTable("a record from before RBAC allowed a key is still read",
 			return nil
 		}
 		r.start(app("info"), reloaded())
+		r.wait(time.Minute)
+		r.settle()
 		unkeyed := r.web().Annotations[recordKey]
 		Expect(r.notes("DigestsNotKeyed")).To(HaveLen(1))
 
