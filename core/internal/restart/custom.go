@@ -1,7 +1,6 @@
 package restart
 
 import (
-	"encoding/json"
 	"fmt"
 	"math"
 	"strconv"
@@ -20,7 +19,6 @@ func (s *subject) readCustom(kind Kind, o *unstructured.Unstructured) {
 	spec, status := mapAt(o.Object, kind.Template[:last]...), mapAt(o.Object, "status")
 	s.template, s.path = &corev1.PodTemplateSpec{}, kind.Template
 	template := mapAt(spec, kind.Template[last])
-	s.encoded, _ = json.Marshal(template) // It came from JSON.
 	err := runtime.DefaultUnstructuredConverter.FromUnstructured(fields{"metadata": template["metadata"], "spec": withoutQuantities(template["spec"])}, s.template)
 	switch {
 	case isArgo(kind) && spec["workloadRef"] != nil:

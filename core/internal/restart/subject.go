@@ -23,7 +23,6 @@ type subject struct {
 	annotations map[string]string
 	template    *corev1.PodTemplateSpec
 	path        []string // to the template of a custom kind
-	encoded     []byte   // the whole template of a custom kind
 	selector    *metav1.LabelSelector
 	method      method
 	pace

@@ -120,10 +120,8 @@ func (p *projector) viewOf(s *subject) (v *view, optedIn bool) {
 		v.job = blueprintOf(s.object)
 		return v, true // A new template starts no pod.
 	}
-	if s.encoded == nil {
-		s.encoded, _ = s.template.Marshal() // It fails on no input, and sorts map keys.
-	}
-	digest := sha256.Sum256(s.encoded)
+	encoded, _ := s.template.Marshal() // It fails on no input, and sorts map keys.
+	digest := sha256.Sum256(encoded)
 	v.template, v.trigger = hex.EncodeToString(digest[:8]), s.template.Annotations[triggerAnnotation]
 	return v, true
 }
