@@ -40,6 +40,8 @@ type Runner struct {
 	once   sync.Once
 	env    []string
 	logger *slog.Logger
+	// lends says that hooks get the shell library from davit.
+	lends bool
 }
 
 func (r *Runner) prepare() {
@@ -48,6 +50,7 @@ func (r *Runner) prepare() {
 			r.env = slices.Clip(os.Environ())
 		}
 		r.logger = cmp.Or(r.Logger, slog.New(slog.DiscardHandler))
+		r.lends = libraryAbsent() && mentionsLibrary(r.Root)
 		adoptOrphans()
 	})
 }
@@ -81,6 +84,13 @@ func (r *Runner) run(ctx context.Context, request port.Run, usage *port.Usage, c
 	paths, variables, err := folder.fill(request.Files)
 	if err != nil {
 		return err
+	}
+	if r.lends {
+		more, err := r.lendLibrary(folder)
+		if err != nil {
+			return err
+		}
+		variables = append(variables, more...)
 	}
 
 	stdout, stderr := newSplitter(logger, "stdout", r.ProxyJSON), newSplitter(logger, "stderr", r.ProxyJSON)
