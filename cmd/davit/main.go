@@ -51,7 +51,7 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
-	root.AddCommand(runCommand(), compatCommand(), explainCommand(), testCommand(), fuzzCommand(), schemaCommand())
+	root.AddCommand(runCommand(), compatCommand(), explainCommand(), testCommand(), fuzzCommand(), schemaCommand(), lintCommand(), hookLibraryCommand())
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see `%s --help`", flagenv.WithFix(err), cmd.CommandPath())
 	})

@@ -1,0 +1,47 @@
+package operator
+
+import (
+	"context"
+	"time"
+
+	"github.com/davit-operator/davit/adapters/internal/shell"
+	hookconfig "github.com/davit-operator/davit/internal/hook/config"
+)
+
+// HookCheck is what [CheckHooks] finds for one file or folder. With nothing but a name, it is a hook in order.
+type HookCheck struct {
+	// Name is its path under the hooks folder.
+	Name string
+	// Skipped is why it is no hook, or empty.
+	Skipped string
+	// Fault is what would keep davit from starting.
+	Fault error
+	// Warnings are about what is allowed, but unlikely to be meant.
+	Warnings []string
+}
+
+// CheckHooks does what [LoadHooks] does, and reports on each hook and then on all that was skipped.
+// A timeout of zero gives each --config a minute.
+func CheckHooks(ctx context.Context, dir string, timeout time.Duration, p Processes) ([]HookCheck, error) {
+	found, err := shell.Discover(dir)
+	if err != nil {
+		return nil, err
+	}
+	hooks, faults := readConfigs(ctx, found, p, timeout)
+	var checks []HookCheck
+	for i, name := range found.Hooks {
+		check := HookCheck{Name: name, Fault: faults[i]}
+		if check.Fault == nil {
+			check.Warnings = hookconfig.Advise(hooks[i])
+		}
+		checks = append(checks, check)
+	}
+	for _, skipped := range found.Skipped {
+		check := HookCheck{Name: skipped.Name, Skipped: skipped.Why}
+		if skipped.Suspect {
+			check.Warnings = []string{skipped.Why}
+		}
+		checks = append(checks, check)
+	}
+	return checks, ctx.Err()
+}
