@@ -55,9 +55,10 @@ func readV1(hook *Hook, root field) {
 		b.Snapshots = readSnapshots(sources[i].get("includeSnapshotsFrom"), watches)
 		for _, other := range hook.Bindings {
 			if b.Group != "" && other.Type == Kubernetes && other.Group == b.Group {
-				b.Snapshots = withSnapshot(b.Snapshots, other)
+				b.Snapshots = append(b.Snapshots, other)
 			}
 		}
+		b.Snapshots = oneForEachName(b.Snapshots)
 	}
 }
 
@@ -152,9 +153,9 @@ func readSnapshots(f field, watches map[string][]*Binding) []*Binding {
 	for _, item := range f.filled().items() {
 		name := item.text()
 		switch found := watches[name]; {
-		case !item.has(document.String):
+		case !item.has(document.String), item.found.faults.Full(): // A hint looks at every name.
 		case len(found) == 1:
-			snapshots = withSnapshot(snapshots, found[0])
+			snapshots = append(snapshots, found[0])
 		case len(found) > 1:
 			item.fault("%d kubernetes bindings are called %q: give each a name of its own", len(found), document.Short(name))
 		case len(watches) == 0:
@@ -166,10 +167,12 @@ func readSnapshots(f field, watches map[string][]*Binding) []*Binding {
 	return snapshots
 }
 
-// withSnapshot keeps one binding for each name, since a context holds its snapshots by name.
-func withSnapshot(snapshots []*Binding, b *Binding) []*Binding {
-	if slices.ContainsFunc(snapshots, func(other *Binding) bool { return other.Name == b.Name }) {
-		return snapshots
-	}
-	return append(snapshots, b)
+// oneForEachName keeps the first binding of each name, since a context holds its snapshots by name.
+func oneForEachName(snapshots []*Binding) []*Binding {
+	seen := map[string]bool{}
+	return slices.DeleteFunc(snapshots, func(b *Binding) bool {
+		repeated := seen[b.Name]
+		seen[b.Name] = true
+		return repeated
+	})
 }

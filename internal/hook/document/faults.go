@@ -23,8 +23,8 @@ func (f *Faults) Add(err error) {
 	}
 }
 
-// Count is the number of faults so far.
-func (f *Faults) Count() int { return len(f.kept) + f.more }
+// Full reports whether some faults have been left out already.
+func (f *Faults) Full() bool { return f.more > 0 }
 
 // List gives the faults that were kept, and then one that counts the others.
 func (f *Faults) List() []error {
