@@ -22,6 +22,7 @@ import (
 func (c *Client) failure(request port.Request, err error) *port.Failure {
 	class, cause := c.classify(request, err)
 	target := request.Header().Target
+	cause = withoutValues(cause, target.Resource.Group == "" && target.Resource.Plural == "secrets")
 	verb, subject := request.Verb(), target.String()
 	if _, ok := request.(port.Evict); ok {
 		verb = "evict"

@@ -2,6 +2,7 @@ package hook
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"time"
 
@@ -232,10 +233,17 @@ func (mon *monitor) synchronizes() bool {
 	return mon.binding.Watch.Synchronization && !mon.binding.hook.V0
 }
 
-// resynchronize goes by the binding's own queue, behind the events that came before.
+// resynchronize goes by the binding's own queue, behind the events that came before. It stands for those that are parked.
 func (m *Machine) resynchronize(mon *monitor) {
+	l := mon.binding.line
+	maps.DeleteFunc(l.parked, func(key objectKey, _ *task) bool {
+		if key.binding == mon.binding {
+			l.unparks.Clear(key)
+		}
+		return key.binding == mon.binding
+	})
 	mon.phase = locked
-	mon.binding.line.Push(m.synchronization(mon))
+	l.Push(m.synchronization(mon))
 }
 
 func (m *Machine) wakeOf(l *line) (time.Time, bool) {

@@ -109,10 +109,8 @@ func (mon *monitor) describeFilterFailure(name objectName, problem string) strin
 }
 
 func (m *Machine) filterFailed(mon *monitor, it *item, problem string) {
-	if mon.phase != idle {
-		m.box.Notef(port.Error, "FilterFailed", port.Ref{}, "%s: %s; the change is passed over",
-			mon.binding, mon.describeFilterFailure(it.objectName, problem))
-	}
+	m.box.Notef(port.Error, "FilterFailed", port.Ref{}, "%s: %s; the change is passed over",
+		mon.binding, mon.describeFilterFailure(it.objectName, problem))
 }
 
 func (b *binding) String() string { return "hook " + b.hook.Name + ", binding " + b.Name }

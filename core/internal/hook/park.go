@@ -39,7 +39,12 @@ func (m *Machine) joinParked(l *line, cause trigger) bool {
 	if t == nil || !cause.aboutObject() {
 		return false
 	}
-	t.Work.Contexts = []trigger{t.Work.Contexts[0].supersede(cause)}
+	// A deletion stays, since the hook may have to clean up after the old object before it sees a new one.
+	if held := t.Work.Contexts; len(held) == 1 && held[0].event == deleted {
+		t.Work.Contexts = append(held, cause)
+	} else {
+		held[len(held)-1] = held[len(held)-1].supersede(cause)
+	}
 	return true
 }
 

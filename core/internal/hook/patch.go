@@ -79,13 +79,25 @@ func (m *Machine) resolvedFor(r *run, o *patchfile.Operation, in port.Resolved) 
 	case in.Failure != nil:
 		m.endOperation(r, in.Failure.Message)
 	case in.Namespaced && o.Namespace == "":
-		m.endOperation(r, in.Resource.Plural+" are in a namespace, and it names none; add the key namespace")
+		m.misaddressed(r, o, in.Resource.Plural+" are in a namespace, and it names none; add the key namespace")
+	case !in.Namespaced && o.Namespace != "":
+		m.misaddressed(r, o, in.Resource.Plural+" are in no namespace, and it names one; remove the key namespace")
 	default:
-		if !in.Namespaced {
-			r.target.Namespace = ""
-		}
 		m.write(r, o)
 	}
+}
+
+// misaddressed takes an operation for which the API server would find no object. For some, that is success.
+func (m *Machine) misaddressed(r *run, o *patchfile.Operation, problem string) {
+	if o.IgnoreMissing || deletes(o) {
+		m.box.Notef(port.Warning, "OperationSkipped", port.Ref{}, "%s: its %s finds nothing: %s", r.hook.Name, o.Verb, problem)
+		problem = ""
+	}
+	m.endOperation(r, problem)
+}
+
+func deletes(o *patchfile.Operation) bool {
+	return o.Object == nil && o.Patch == nil && o.Filter == nil
 }
 
 func (m *Machine) write(r *run, o *patchfile.Operation) {
@@ -109,13 +121,13 @@ func (m *Machine) write(r *run, o *patchfile.Operation) {
 func is(f *port.Failure, class port.Class) bool { return f != nil && f.Class == class }
 
 func (m *Machine) written(r *run, o *patchfile.Operation, f *port.Failure) {
-	deletes, taken := o.Object == nil && o.Patch == nil, f != nil && f.Taken
+	taken := f != nil && f.Taken
 	switch {
 	case f == nil && o.Verb == patchfile.Delete:
 		m.pauses.Set(r, m.now.Add(deletePoll))
 	case taken && o.Verb == patchfile.CreateOrUpdate:
 		m.fetch(r)
-	case f == nil, taken && o.Verb == patchfile.CreateIfNotExists, is(f, port.NotFound) && (deletes || o.IgnoreMissing):
+	case f == nil, taken && o.Verb == patchfile.CreateIfNotExists, is(f, port.NotFound) && (deletes(o) || o.IgnoreMissing):
 		m.endOperation(r, "")
 	default:
 		m.endOperation(r, f.Message)

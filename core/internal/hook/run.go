@@ -11,6 +11,9 @@ import (
 	"github.com/davit-operator/davit/internal/hook/config"
 )
 
+// maxShown bounds the contexts, or problems, that one message lists.
+const maxShown = 4
+
 // run is one attempt: a hook's process, and then what it wrote.
 type run struct {
 	hook     *hook
@@ -68,9 +71,8 @@ func (m *Machine) launch(r *run) {
 }
 
 func describe(triggers []trigger) string {
-	const most = 4
 	var parts []string
-	for _, t := range triggers[:min(len(triggers), most)] {
+	for _, t := range triggers[:min(len(triggers), maxShown)] {
 		switch {
 		case t.binding == nil:
 			parts = append(parts, string(config.OnStartup))
@@ -80,8 +82,8 @@ func describe(triggers []trigger) string {
 			parts = append(parts, fmt.Sprintf("%s (%s)", t.binding.Name, t.typeName()))
 		}
 	}
-	if len(triggers) > most {
-		parts = append(parts, fmt.Sprintf("%d more", len(triggers)-most))
+	if len(triggers) > maxShown {
+		parts = append(parts, fmt.Sprintf("%d more", len(triggers)-maxShown))
 	}
 	return strings.Join(parts, ", ")
 }
@@ -134,8 +136,16 @@ func (m *Machine) resume(r *run) {
 // end follows a run's last patch. Metrics are applied only if all before them has worked.
 func (m *Machine) end(r *run) {
 	problem := r.problem
-	if problems := slices.Concat(r.failures, r.output.refused); problem == "" && len(problems) > 0 {
-		problem = r.hook.Name + " FAILED: " + strings.Join(problems[:min(len(problems), 5)], "; ")
+	if problems := slices.Concat(r.failures, r.output.refused); len(problems) > 0 {
+		if more := len(problems) - maxShown; more > 0 {
+			problems = append(problems[:maxShown], fmt.Sprintf("and %d more", more))
+		}
+		if problem == "" {
+			problem = r.hook.Name + " FAILED: "
+		} else {
+			problem += "; "
+		}
+		problem += strings.Join(problems, "; ")
 	}
 	if problem == "" {
 		for _, warning := range r.output.warnings {

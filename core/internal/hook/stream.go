@@ -33,6 +33,7 @@ type stream struct {
 	seq     int
 	current port.ID
 	initial bool // the group waits for its first list
+	filled  bool // with that list
 	items   map[objectName]*item
 	// broken holds, for objects of its first list on which a filter failed, the problems by filter.
 	broken map[objectName]map[int]string
@@ -61,7 +62,7 @@ func (m *Machine) openNamespace(g *group, namespace string, initial bool) {
 
 func (m *Machine) openStream(g *group, f *feed.Feed, initial bool) *stream {
 	m.made++
-	s := &stream{Feed: f, group: g, seq: m.made, initial: initial, items: map[objectName]*item{}}
+	s := &stream{Feed: f, group: g, seq: m.made, initial: initial, filled: !initial, items: map[objectName]*item{}}
 	if initial {
 		g.unlisted++
 	}
@@ -137,7 +138,8 @@ func (m *Machine) observed(s *stream, in port.Observed) {
 
 // listed takes a list. A later one stands for the events that a watch has missed.
 func (m *Machine) listed(s *stream, objects []port.Object, first bool) {
-	announce := !first || !s.initial && m.settings.NamespaceEvents
+	// A first list that a monitor has waited for gives no events, since the monitor is idle until then.
+	announce := !first || s.initial || m.settings.NamespaceEvents
 	gone := maps.Clone(s.items)
 	for _, o := range objects {
 		p, ok := o.View.(projected)
@@ -156,6 +158,7 @@ func (m *Machine) listed(s *stream, objects []port.Object, first bool) {
 	for _, name := range slices.SortedFunc(maps.Keys(gone), compareNames) {
 		m.remove(s, name, nil, true)
 	}
+	s.filled = true
 }
 
 func (m *Machine) namespacesListed(g *group, objects []port.Object, first bool) {
@@ -199,7 +202,7 @@ func (m *Machine) store(s *stream, p projected, announce bool) {
 	}
 	s.items[p.objectName] = next
 	for _, member := range s.group.members {
-		if problem, failed := p.problems[member.filter]; failed {
+		if problem, failed := p.problems[member.filter]; failed && (s.filled || member.monitor.phase != idle) {
 			m.filterFailed(member.monitor, next, problem)
 		}
 		m.changed(member, before, next, announce)

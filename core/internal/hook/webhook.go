@@ -66,7 +66,9 @@ func (m *Machine) abandoned(token uint64) {
 	if r == nil || r.output != nil {
 		return
 	}
-	if !r.began.IsZero() {
+	if r.began.IsZero() {
+		r.hook.bucket.Return()
+	} else {
 		m.measureRun(r, true, false)
 		m.box.Notef(port.Error, "HookFailed", port.Ref{}, "%s was ended, since the API server waits no longer; make it faster, or raise timeoutSeconds", r.hook.Name)
 	}

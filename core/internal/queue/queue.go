@@ -127,3 +127,6 @@ func (b *Bucket) Take(now time.Time) time.Time {
 	}
 	return now.Add(ahead - time.Duration(b.Burst)*b.Interval)
 }
+
+// Return gives back a token that was not used.
+func (b *Bucket) Return() { b.full = b.full.Add(-b.Interval) }

@@ -57,6 +57,16 @@ var _ = It("finishes each task once, in the order of its lane, and never retries
 	})
 })
 
+var _ = It("does not run ahead by tokens that come back", func() {
+	b := queue.Bucket{Interval: time.Minute, Burst: 1}
+	b.Take(epoch)
+	for range 100 {
+		b.Take(epoch)
+		b.Return()
+	}
+	Expect(b.Take(epoch)).To(Equal(epoch.Add(time.Minute)))
+})
+
 var _ = DescribeTable("a bucket of a token each 10s",
 	func(burst int, asked, want []int) {
 		b := queue.Bucket{Interval: 10 * time.Second, Burst: burst}
