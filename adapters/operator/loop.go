@@ -26,6 +26,7 @@ type loop struct {
 	questions  chan func()
 	goroutines sync.WaitGroup
 	tasks      *tasks
+	webhooks   webhookFeed
 	// unsent holds the answers to requests that the loop has dropped, until the core has had them.
 	unsent []port.Reply
 }
@@ -82,9 +83,12 @@ func (l *loop) wait(done <-chan struct{}) bool {
 	case <-wake:
 	case question := <-l.questions:
 		question()
+	case call := <-l.webhooks.calls:
+		l.step(call)
 	case d := <-l.inbox:
 		l.deliver(d)
 	}
+	l.takeCalls()
 	// What has arrived goes before the tick, but only so much: a busy watch must not starve it.
 	for range len(l.inbox) {
 		l.deliver(<-l.inbox)

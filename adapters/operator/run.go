@@ -71,10 +71,14 @@ func Run(ctx context.Context, o Options) error {
 	if l.driver.client.ConfigLists, err = connectConfigLists(o.Cluster, ports.Client); err != nil {
 		return err
 	}
+	if err := l.serveWebhooks(o, ports); err != nil {
+		return err
+	}
+	defer l.webhooks.close()
 
 	if o.Listen != "" {
 		stop, err := o.serve(ctx, server.Pages{
-			Metrics: []prometheus.Collector{l.driver.Metrics(), &wire}, NotReady: l.driver.NotReady,
+			Metrics: []prometheus.Collector{l.driver.Metrics(), &wire}, NotReady: l.notReady,
 			Explain: l.explainer(o.Config), Live: standsInForReloader(o.Config),
 		})
 		if err != nil {
@@ -83,6 +87,7 @@ func Run(ctx context.Context, o Options) error {
 		defer stop()
 	}
 	o.Logger.Info("starting", "server", o.Cluster.Host, "namespaces", o.Config.Namespaces, "dryRun", o.Config.DryRun)
+	l.webhooks.maintain(ctx, l.clock)
 	if abandoned := l.run(ctx); abandoned > 0 {
 		o.Logger.Warn("stopped before the API server had answered; the next start checks what was applied", "requests", abandoned)
 		return nil
@@ -93,7 +98,7 @@ func Run(ctx context.Context, o Options) error {
 
 // complete checks the options and fills in their defaults.
 func (o *Options) complete() error {
-	if err := Validate(o.Config); err != nil {
+	if err := cmp.Or(Validate(o.Config), o.Webhooks.validate()); err != nil {
 		return err
 	}
 	if o.Cluster == nil {

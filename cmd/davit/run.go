@@ -41,7 +41,7 @@ Every flag has an environment variable: --dry-run is DAVIT_DRY_RUN. The flag win
 			return nil
 		},
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if err := errors.Join(flagenv.Read(cmd.Flags(), os.Getenv), f.setLogger(cmd.ErrOrStderr())); err != nil {
+			if err := errors.Join(flagenv.Read(cmd.Flags(), os.Getenv), f.setLogger(cmd.ErrOrStderr()), checkWebhookFlags(cmd.Flags())); err != nil {
 				return err
 			}
 			if cmd.Flags().Changed("namespaces") && len(f.Config.Namespaces) == 0 {
@@ -59,6 +59,7 @@ Every flag has an environment variable: --dry-run is DAVIT_DRY_RUN. The flag win
 	flags := cmd.Flags()
 	operator.BindFlags(flags, &f.Config)
 	f.bind(flags)
+	bindWebhookFlags(flags, &f.Webhooks)
 	flags.StringVar(&f.Listen, "listen", "127.0.0.1:8080", `address for /metrics, /healthz, /readyz and /explain; "" for none`)
 	flags.StringVar(&f.logFormat, "log-format", "json", "json or text")
 	flags.StringVar(&f.logLevel, "log-level", "info", "debug, info, warn or error")

@@ -1,0 +1,135 @@
+package admission
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+const (
+	// secretInterval is how often the Secret is read, to renew it or to follow a replica that has.
+	secretInterval = time.Minute
+
+	certificatesKey, keysKey = "ca.crt", "ca.key"
+)
+
+// issuer keeps davit's CAs in a Secret. Each replica signs a certificate of its own with them,
+// so replicas that differ in their names, as during a rollout, have nothing to quarrel over.
+type issuer struct {
+	Settings
+	servers  []*server
+	obstacle obstacle
+	// unsaved is a CA that this process has made, and that is not known to be in the Secret.
+	unsaved authorities
+}
+
+func newIssuer(settings Settings) *issuer {
+	i := &issuer{Settings: settings}
+	i.obstacle.set("there is no certificate yet")
+	return i
+}
+
+func (i *issuer) refresh(ctx context.Context) error {
+	var all authorities
+	err := untilUncontested(func() (err error) {
+		all, err = i.agree(ctx)
+		return err
+	})
+	if len(all) == 0 {
+		i.obstacle.update(err)
+		return err
+	}
+	for _, v := range i.servers {
+		if err := v.certify(all, i.Clock.Now()); err != nil {
+			return err
+		}
+	}
+	i.obstacle.update(nil)
+	return err
+}
+
+// agree returns the CAs to work with. There may be some in spite of an error.
+func (i *issuer) agree(ctx context.Context) (authorities, error) {
+	secret, err := i.Secrets.Secrets(i.SecretNamespace).Get(ctx, i.SecretName, metav1.GetOptions{})
+	exists := err == nil
+	if apierrors.IsNotFound(err) {
+		secret = &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Name: i.SecretName, Labels: map[string]string{"app.kubernetes.io/managed-by": "davit"}}}
+	} else if err != nil {
+		return nil, i.failure("get", err)
+	}
+	stored, err := parseAuthorities(secret.Data[certificatesKey], secret.Data[keysKey])
+	if err != nil {
+		return nil, fmt.Errorf("cannot use the Secret %s/%s: %w; delete it, and davit makes a new one", i.SecretNamespace, i.SecretName, err)
+	}
+	now := i.Clock.Now()
+	valid := stored.valid(now)
+	wanted, err := i.withSuccessor(valid, now)
+	if err != nil || bytes.Equal(wanted.bundle(), stored.bundle()) {
+		return valid, err
+	}
+	switch err := i.save(ctx, secret, exists, wanted); {
+	case err == nil:
+		i.unsaved = nil
+		return wanted, nil
+	// The write may need davit's own webhook, which cannot be called before it has a CA.
+	case len(valid) == 0 && strings.Contains(err.Error(), "failed calling webhook"):
+		return wanted, err
+	default:
+		return valid, err
+	}
+}
+
+func (i *issuer) withSuccessor(valid authorities, now time.Time) (authorities, error) {
+	if !valid.needSuccessor(now) {
+		i.unsaved = nil
+		return valid, nil
+	}
+	if i.unsaved.needSuccessor(now) {
+		successor, err := newAuthority(now)
+		if err != nil {
+			return nil, err
+		}
+		i.unsaved = authorities{successor}
+	}
+	return append(valid, i.unsaved...), nil
+}
+
+// save fails if another replica has written since the Secret was read.
+func (i *issuer) save(ctx context.Context, secret *corev1.Secret, exists bool, all authorities) error {
+	keys, err := all.keys()
+	if err != nil {
+		return err
+	}
+	if secret.Data == nil {
+		secret.Data = map[string][]byte{}
+	}
+	secret.Data[certificatesKey], secret.Data[keysKey] = all.bundle(), keys
+	if secrets := i.Secrets.Secrets(i.SecretNamespace); exists {
+		_, err = secrets.Update(ctx, secret, metav1.UpdateOptions{})
+		err = i.failure("update", err)
+	} else {
+		_, err = secrets.Create(ctx, secret, metav1.CreateOptions{})
+		err = i.failure("create", err)
+	}
+	return err
+}
+
+func (i *issuer) failure(verb string, err error) error {
+	fix := ""
+	switch {
+	case err == nil:
+		return nil
+	case denied(err):
+		fix = `; add the rule {apiGroups: [""], resources: [secrets], verbs: [get, create, update]} to a Role bound to davit in ` +
+			i.SecretNamespace + ", or give the webhooks certificate files"
+	case apierrors.IsNotFound(err) && verb == "create":
+		fix = "; create the namespace"
+	}
+	return fmt.Errorf("cannot %s the Secret %s/%s: %w%s", verb, i.SecretNamespace, i.SecretName, err, fix)
+}
