@@ -20,6 +20,7 @@ import (
 type backends struct {
 	progress io.Writer
 	once     sync.Once
+	assets   string
 	plane    *controlplane.Plane
 	err      error
 }
@@ -53,10 +54,12 @@ func (b *backends) choose(ctx context.Context, s *scenario.Scenario, forced scen
 		options.Backend = memory.Open
 		result := world.Run(ctx, s, options)
 		result.Backend = scenario.Memory
-		if wanted == scenario.Memory || result.Failure == nil || !result.Failure.NotRejected {
+		if moved = result.NeedsServer; result.Failure != nil && result.Failure.NotRejected {
+			moved = "it expects a rejection that the memory backend does not make"
+		}
+		if wanted == scenario.Memory || moved == "" {
 			return result
 		}
-		moved = "it expects a rejection that the memory backend does not make"
 	}
 	result := b.onEnvtest(ctx, s, options)
 	result.Moved = moved
@@ -69,6 +72,7 @@ func (b *backends) onEnvtest(ctx context.Context, s *scenario.Scenario, options 
 		return &world.Result{Scenario: s, Backend: scenario.Envtest, Err: err}
 	}
 	defer server.Stop()
+	options.Programs = b.assets
 	options.Backend = func(func() time.Time) (cluster.Backend, error) { return live.New(ctx, server.Config) }
 	result := world.Run(ctx, s, options)
 	result.Backend = scenario.Envtest
@@ -77,9 +81,8 @@ func (b *backends) onEnvtest(ctx context.Context, s *scenario.Scenario, options 
 
 func (b *backends) newServer(ctx context.Context) (*controlplane.Server, error) {
 	b.once.Do(func() {
-		var assets string
-		if assets, b.err = controlplane.FindAssets(ctx, b.progress); b.err == nil {
-			b.plane, b.err = controlplane.Start(ctx, assets)
+		if b.assets, b.err = controlplane.FindAssets(ctx, b.progress); b.err == nil {
+			b.plane, b.err = controlplane.Start(ctx, b.assets)
 		}
 	})
 	if b.err != nil {

@@ -21,6 +21,7 @@ import (
 const (
 	shrinkBudget       = 20_000
 	serverShrinkBudget = 100
+	hookShrinkBudget   = 300
 )
 
 const defaultFolder = "davit-failures"
@@ -41,6 +42,8 @@ func (s *search) keep(ctx context.Context, a *attempt) (*world.Result, error) {
 	budget := shrinkBudget
 	if a.Backend == scenario.Envtest {
 		budget = serverShrinkBudget
+	} else if a.Scenario.Hooks {
+		budget = hookShrinkBudget
 	}
 	shrunk := fuzz.Shrink(a.trial, a.Outcome, s.runner(ctx), budget).Replay()
 	name := fmt.Sprintf("%s, found in run %d of seed %d", a.Signature, a.number, s.Seed)
@@ -48,7 +51,7 @@ func (s *search) keep(ctx context.Context, a *attempt) (*world.Result, error) {
 		shrunk, name = fuzz.Mask(shrunk), shrunk.Name+": "+name
 	}
 	shrunk.Name = name
-	text := scenario.Encode(shrunk)
+	text := scenario.Encode(shrunk.SavedIn(cmp.Or(s.Dir, defaultFolder)))
 	path, err := writeNew(cmp.Or(s.Dir, defaultFolder), fmt.Sprintf("%s-%d-%d", a.Signature, s.Seed, a.number), text)
 	if err != nil {
 		s.console.Printf("%s\n", text)

@@ -9,6 +9,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"runtime"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -22,7 +23,9 @@ const (
 	defaultRuns = 5000
 	// A run on envtest takes seconds, not a millisecond.
 	defaultServerRuns = 20
-	maxJobs           = 256
+	// One with hooks starts processes.
+	defaultHookRuns = 200
+	maxJobs         = 256
 )
 
 // FuzzOptions are the settings of [Fuzz].
@@ -97,6 +100,8 @@ func (s *search) run(ctx context.Context) ([]*world.Result, error) {
 		}
 		if onServer {
 			runs = defaultServerRuns
+		} else if slices.ContainsFunc(s.scenarios, func(one *scenario.Scenario) bool { return one.Hooks }) {
+			runs = defaultHookRuns
 		}
 	}
 	if s.Time > 0 {

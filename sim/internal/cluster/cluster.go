@@ -71,6 +71,8 @@ type Change struct {
 	Version       uint64
 	// Background marks the API server's own housekeeping, and what it writes beside the change that was asked for.
 	Background bool
+	// Hook is the one that made the write, by its patch file or by itself.
+	Hook string
 }
 
 // State is every object, and the changes that led there. The zero value is empty.

@@ -21,7 +21,7 @@ func Disturb(s *scenario.Scenario, random *rand.Rand) *Trial {
 	if s.Replicas > 0 {
 		b.periods = append(b.periods, leasePeriods()...)
 	}
-	faults := b.swarm(append(b.faults(), action{weight: 2, needed: true, do: func() { b.wait(b.pause()) }}))
+	faults := b.swarm(append(append(b.faults(), b.hookFaults(s)...), action{weight: 2, needed: true, do: func() { b.wait(b.pause()) }}))
 	calm, down := 1+random.IntN(4), false
 	for _, step := range s.Steps {
 		original := step.Action
@@ -62,6 +62,9 @@ const tailName = "recovery"
 // WithTail adds waits that are never shortened, so that `always` also covers the recovery from a disturbance.
 func WithTail(s *scenario.Scenario) *scenario.Scenario {
 	longer, wait := *s, scenario.Step{Name: tailName, Action: scenario.Wait{Duration: time.Hour}}
+	if s.Hooks {
+		wait.Action = scenario.Wait{Duration: hookTail}
+	}
 	longer.Steps = append(slices.Clone(s.Steps), wait, wait)
 	return &longer
 }

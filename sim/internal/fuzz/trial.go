@@ -89,6 +89,10 @@ func (t *Trial) Run(run Runner) Outcome {
 		return Outcome{Result: twin}
 	}
 	result := run(t.Scenario(), options)
+	if result.Passed() && result.HooksFail && !twin.HooksFail {
+		result.Scenario.Steps = append(result.Scenario.Steps, settleHooks()...)
+		return Outcome{result, differs}
+	}
 	if checks := t.differences(twin.Settled, result.Settled); result.Passed() && len(checks) > 0 {
 		result.Scenario.Steps = append(result.Scenario.Steps, settleAndExpect(checks)...)
 		return Outcome{result, differs}

@@ -1,7 +1,6 @@
 package model
 
 import (
-	"maps"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -18,9 +17,9 @@ func (m *Model) observeOwners(c cluster.Change) {
 		}
 	}
 	if c.After == nil {
-		if children := m.children[c.Before.GetUID()]; len(children) > 0 {
+		if len(m.children[c.Before.GetUID()]) > 0 {
 			m.removed[c.Before.GetUID()] = true
-			m.orphans = append(m.orphans, slices.SortedFunc(maps.Keys(children), kinds.Compare)...)
+			m.orphans = append(m.orphans, m.dependents(c.Before)...)
 		}
 		return
 	}
@@ -30,6 +29,7 @@ func (m *Model) observeOwners(c cluster.Change) {
 		}
 		m.children[owner.UID][c.Key] = struct{}{}
 	}
+	m.observeDeparture(c)
 	if c.Key.Kind == kinds.Namespace && c.After.GetDeletionTimestamp() != nil && !slices.Contains(m.terminating, c.Key.Name) {
 		m.terminating = append(m.terminating, c.Key.Name)
 	}
@@ -61,7 +61,7 @@ func (m *Model) collect() (bool, error) {
 			return true, m.deleteAll(left)
 		}
 	}
-	return false, nil
+	return m.release()
 }
 
 func (m *Model) deleteAll(keys []kinds.Key) error {

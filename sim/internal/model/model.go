@@ -42,7 +42,8 @@ type Model struct {
 	children    map[types.UID]map[kinds.Key]struct{}
 	removed     map[types.UID]bool
 	orphans     []kinds.Key
-	terminating []string // namespaces
+	departing   []kinds.Key // owners that wait for the collector
+	terminating []string    // namespaces
 }
 
 type ownedPod struct {

@@ -143,6 +143,8 @@ func Timeline(entries []world.Entry) string {
 
 func source(e world.Entry) string {
 	switch {
+	case e.Hook != "":
+		return printable(e.Hook)
 	case e.Line > 0:
 		return "line " + strconv.Itoa(e.Line)
 	case e.Kind == world.Edit, e.Kind == world.Action, e.Kind == world.Passed:

@@ -61,6 +61,8 @@ type Metric struct {
 	Labels   map[string]string
 	Replica  Replica // from the label "replica"; zero adds all up
 	Min, Max float64
+	// Absent demands that there be no such series.
+	Absent bool
 }
 
 // Query demands a result of a jq query on an object. Several results are compared as a list.

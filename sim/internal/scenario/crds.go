@@ -88,20 +88,7 @@ func (d *decoder) define(s source) {
 		return
 	}
 	spec := crd.Spec
-	kind := kinds.Kind{
-		Group: spec.Group, Name: spec.Names.Kind, Plural: spec.Names.Plural, Short: spec.Names.ShortNames,
-		Namespaced: spec.Scope == apiextensions.NamespaceScoped,
-	}
-	var served []string
-	for _, version := range spec.Versions {
-		if !version.Served {
-			continue
-		}
-		served = append(served, version.Name)
-		if version.Storage || kind.Version == "" { // An unserved storage version has no URL.
-			kind.Version, kind.Status = version.Name, version.Subresources != nil && version.Subresources.Status != nil
-		}
-	}
+	kind, served := kinds.FromCRD(spec)
 	for _, need := range [][2]string{
 		{kind.Group, "spec.group"}, {kind.Name, "spec.names.kind"}, {kind.Plural, "spec.names.plural"},
 		{string(spec.Scope), "spec.scope"}, {kind.Version, `version with "served: true"`},

@@ -72,6 +72,8 @@ func (d *decoder) checksOf(e tree.Entry) []Check {
 		return []Check{{Pos: d.pos(e.Line), Claim: Leads{Replica: d.replica(e, "none", 0)}}}
 	case "alerts":
 		return d.each(items(e), d.alert)
+	case "hookRuns", "contexts", "hookOrder", "logs":
+		return d.hookChecks(e)
 	case "explain":
 		return d.each(d.entries(e, "a mapping such as {deployment/web: [configmap/app]}"), func(item tree.Entry) Claim {
 			return d.explanation(keyEntry(e, item), item)

@@ -18,6 +18,7 @@ const (
 	noCluster  = "never reaches a real cluster"
 	noListener = "never listens"
 	noPosts    = `keeps posts for the expectation "alerts"`
+	ownPath    = `puts programs on the hooks' PATH with "stubs"`
 	ownNames   = "names its replicas itself"
 )
 
@@ -25,6 +26,9 @@ const (
 var refusedFlags = map[string]string{
 	"kubeconfig":      noCluster,
 	"context":         noCluster,
+	"kube-config":     noCluster,
+	"kube-context":    noCluster,
+	"kube-server":     noCluster,
 	"listen":          noListener,
 	"enable-pprof":    noListener,
 	"pprof-addr":      noListener,

@@ -24,6 +24,9 @@ func (d *decoder) metric(parent tree.Entry) Claim {
 		delete(m.Labels, "replica")
 		m.Replica = d.replica(tree.Entry{Key: "replica", Line: parent.Line, Value: &tree.Node{Kind: tree.String, Text: text}}, "leader", Leader)
 	}
+	if m.Absent = parent.Value.Kind == tree.Null; m.Absent {
+		return m
+	}
 	if parent.Value.Kind != tree.Map {
 		m.Min = d.number(parent)
 		m.Max = m.Min

@@ -12,13 +12,16 @@ import (
 
 // refusedEnv are the variables that lead out of the simulation, each with the reason.
 var refusedEnv = map[string]string{
-	"KUBECONFIG":            noCluster,
-	"HOME":                  noCluster,
-	"DAVIT_LISTEN":          noListener,
-	"ALERT_WEBHOOK_URL":     noPosts,
-	"ALERT_WEBHOOK_PROXY":   noPosts,
-	"POD_NAME":              ownNames,
-	"DAVIT_LEADER_IDENTITY": ownNames,
+	"KUBECONFIG":              noCluster,
+	"KUBERNETES_SERVICE_HOST": noCluster,
+	"KUBERNETES_MASTER":       noCluster,
+	"PATH":                    ownPath,
+	"HOME":                    noCluster,
+	"DAVIT_LISTEN":            noListener,
+	"ALERT_WEBHOOK_URL":       noPosts,
+	"ALERT_WEBHOOK_PROXY":     noPosts,
+	"POD_NAME":                ownNames,
+	"DAVIT_LEADER_IDENTITY":   ownNames,
 }
 
 // process reads the keys that say what runs as the operator, on which flags and steps depend.
@@ -54,10 +57,6 @@ func (d *decoder) tool(e tree.Entry) string {
 func (d *decoder) env(parent tree.Entry) {
 	s := d.result
 	entries := d.entries(parent, `a mapping such as {ALERT_ON_RELOAD: "true"}`)
-	if s.Compat == "" && len(entries) > 0 {
-		d.fail(parent.Line, `"env" holds the variables of another tool; add "compat", or write flags under "operator"`)
-		return
-	}
 	for _, e := range entries {
 		d.part(func() {
 			if reason, ok := refusedEnv[e.Key]; ok {
@@ -68,6 +67,9 @@ func (d *decoder) env(parent tree.Entry) {
 	}
 	if _, err := s.Config(nil); err != nil {
 		d.fail(parent.Line, "%v", err)
+	}
+	if s.Compat == "" || s.Compat == hookTool {
+		return
 	}
 	known := variablesOf(s.Compat)
 	for _, e := range entries {

@@ -30,7 +30,9 @@ func (d *decoder) scenario(doc *tree.Node) *Scenario {
 		d.part(func() { d.topLevel(s, e) })
 	}
 	if !d.failed {
-		d.checkMentions(s)
+		if d.checkHooks(s, r); !s.Hooks { // A hook may create anything.
+			d.checkMentions(s)
+		}
 		s.Kinds, s.NeedsServer = d.catalog.Defined(), needsServer(s)
 	}
 	return s
@@ -64,6 +66,8 @@ func (d *decoder) topLevel(s *Scenario, e tree.Entry) {
 		s.Backend = word(d, e, backends)
 	case "operator":
 		s.Flags = d.flags(e)
+	case "stubs":
+		s.Stubs = d.line(e, "the path of a folder")
 	case "deny":
 		s.Deny = d.denials(e)
 	case "given":

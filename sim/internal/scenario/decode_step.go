@@ -94,6 +94,8 @@ func (d *decoder) action(e tree.Entry) Action {
 		return d.watch(e)
 	case "pods":
 		return d.pods(e)
+	case "hook":
+		return d.hook(e)
 	case "expect":
 		return Expect{Checks: d.checks(e)}
 	}
@@ -150,6 +152,7 @@ func (d *decoder) fault(parent tree.Entry) Fault {
 			}
 		}
 	}
+	d.checkRunFault(parent.Line, f)
 	switch {
 	case r.has("resource") && r.has("object"):
 		d.fail(parent.Line, `"fault" has both "resource" and "object"; keep one`)

@@ -26,6 +26,7 @@ func Encode(s *Scenario) []byte {
 	p.addText("compat", s.Compat)
 	p.addIf(len(s.Flags) > 0, "operator", flagsNode(s.Flags))
 	p.addIf(len(s.Env) > 0, "env", flagsNode(s.Env))
+	p.addText("stubs", s.Stubs)
 	p.addIf(s.Replicas > 0, "replicas", intNode(s.Replicas))
 	p.addIf(len(s.Deny) > 0, "deny", compact(blockList(nodesOf(s.Deny, denialNode))))
 	p.addIf(len(s.Given) > 0, "given", blockList(nodesOf(s.Given, manifestNode)))
@@ -149,6 +150,8 @@ func actionNode(action Action) (string, *yaml.Node) {
 			p.add("startup", durationNode(*a.Startup))
 		}
 		return "pods", p.node()
+	case Hook:
+		return "hook", hookNode(a)
 	case Expect:
 		return "expect", checksNode(a.Checks)
 	}

@@ -1,7 +1,6 @@
 package scenario
 
 import (
-	"fmt"
 	"math"
 
 	"go.yaml.in/yaml/v3"
@@ -15,7 +14,9 @@ type section struct {
 	names map[string]bool
 }
 
-func takesOne(key string) bool { return key == "writes" || key == "unfinished" || key == "leader" }
+func takesOne(key string) bool {
+	return key == "writes" || key == "unfinished" || key == "leader" || key == "hookOrder"
+}
 
 func (s *section) node() *yaml.Node {
 	switch {
@@ -87,6 +88,9 @@ func claimNode(claim Claim) (key, name string, value *yaml.Node) {
 		p.addIf(len(p) == 0 || c.Count != Count{Min: 1, Max: Unbounded}, "count", countNode(c.Count))
 		return "events", "", p.node()
 	case Metric:
+		if c.Absent {
+			return "metrics", c.Series, valueNode(nil)
+		}
 		if c.Min == c.Max {
 			return "metrics", c.Series, floatNode(c.Min)
 		}
@@ -127,7 +131,7 @@ func fleetClaimNode(claim Claim) (key, name string, value *yaml.Node) {
 	case Explains:
 		return "explain", keyText(c.Workload), oneOrList(nodesOf(c.Texts, textNode))
 	}
-	panic(fmt.Sprintf("scenario: no encoder for %T", claim))
+	return hookClaimNode(claim)
 }
 
 func countNode(c Count) *yaml.Node {

@@ -62,6 +62,9 @@ func (s *Scenario) Config(flags Flags) (core.Config, error) {
 	if err == nil && s.Replicas > 0 && !config.Leader.Enabled {
 		err = errors.New(`leader election is switched off, but "replicas" needs it; remove one of the two`)
 	}
+	if config.Hooks.Dir = s.Path(config.Hooks.Dir); err == nil && config.Hooks.Dir != "" {
+		config.Hooks.Zone, err = s.zone()
+	}
 	config.Leader.Enabled = s.Replicas > 0
 	config.Namespace = cmp.Or(config.Namespace, kinds.DefaultNamespace)
 	return config, err

@@ -35,7 +35,7 @@ var (
 	commands     = []Command{Crash, Stop, Start}
 	readVerbs    = []string{"get", "list", "watch"}
 	clusterVerbs = slices.Concat(readVerbs, []string{"create", "update", "patch", "delete", "evict"})
-	verbs        = slices.Concat(clusterVerbs, []string{"post"})
+	verbs        = slices.Concat(clusterVerbs, []string{"post", RunVerb})
 	faultErrors  = []FaultError{Conflict, Unavailable, Throttled, Forbidden, Refused, LostResponse, CrashBefore, CrashAfter, LandsAfterCrash}
 )
 
@@ -51,7 +51,8 @@ var scenarioKeys = &table{
 		{"backend", enum(backends), "The cluster to run on."},
 		{"compat", enum(append(compat.Names(), "xing")), "The tool that the operator stands in for."},
 		{"operator", nullable(ref("flags")), "Flags of `davit run`, or of the tool under `compat`, without the dashes."},
-		{"env", nullable(shape{Type: "object", Values: &textShape}), "Variables of the tool under `compat`."},
+		{"env", nullable(shape{Type: "object", Values: &textShape}), "Variables of the hooks, and of the tool under `compat`."},
+		{"stubs", typed("string"), "A folder to put first on the hooks' PATH."},
 		{"replicas", shape{Type: "integer", Minimum: new(1), Maximum: new(MaxReplicas)}, "How many processes compete for the Lease."},
 		{"deny", nullable(oneOrMany(denialKeys.shape())), "What the operator's RBAC rules lack."},
 		{"given", nullable(manifestsShape), "Manifests, files and folders that are there before the operator starts."},
@@ -59,7 +60,6 @@ var scenarioKeys = &table{
 		{"steps", listOf(ref("step")), "What happens, in order."},
 	},
 	required: []string{"apiVersion", "kind", "steps"},
-	later:    []string{"stubs"},
 	anchors:  true,
 }
 
@@ -74,6 +74,7 @@ var actionKeys = []key{
 	{"fault", faultKeys.shape(), "Delays or fails the operator's next matching requests."},
 	{"watch", watchKeys.shape(), "Disturbs the operator's watches of one kind."},
 	{"pods", podsKeys.shape(), "Sets how a workload's pods behave from now on."},
+	{"hook", hookKeys.shape(), "Sets how long a hook's runs last from now on, or makes them fail."},
 	{"expect", oneOrMany(ref("expectation")), "Checks the cluster at this instant."},
 }
 
@@ -84,7 +85,6 @@ var stepKeys = &table{
 		{"rejected", textShape, "Demands that the cluster refuse the write with this text."},
 		{"replica", replicaShape("leader"), "The one replica that an `operator` step is for."},
 	}),
-	later: []string{"hook"},
 }
 
 var denialKeys = &table{
@@ -144,7 +144,7 @@ var expectKeys = &table{
 		{"writes", ref("count"), "The operator's writes since the previous `expect`, Events and Leases aside."},
 		{"current", oneOrMany(ref("name")), "Every pod of each workload started with the config content that exists now."},
 		{"events", oneOrMany(eventKeys.shape()), "Each of these Events was emitted."},
-		{"metrics", mapOf(either(typed("number"), rangeKeys(typed("number")).shape())), `The value of each series, written name{label="x"}.`},
+		{"metrics", mapOf(either(typed("number"), typed("null"), rangeKeys(typed("number")).shape())), `The value of each series, written name{label="x"}. null is none.`},
 		{"jq", oneOrMany(queryKeys.shape()), "Each query's result equals the value."},
 		{"counts", mapOf(ref("count")), "How many objects each pattern takes in."},
 		{"unfinished", ref("count"), "How many workloads have a rollout that is not finished."},
@@ -153,8 +153,11 @@ var expectKeys = &table{
 		{"leader", replicaShape("none"), "The replica that leads."},
 		{"alerts", oneOrMany(alertKeys.shape()), "Each of these posts has arrived."},
 		{"explain", mapOf(oneOrMany(textShape)), "Texts that `davit explain` says about each workload."},
+		{"hookRuns", mapOf(ref("count")), "How often each hook has run, --config aside."},
+		{"contexts", mapOf(contextsShape), "Each hook's latest run got as many binding contexts, each a superset of the one given."},
+		{"hookOrder", oneOrMany(either(typed("string"), runKeys.shape())), "Exactly these runs have begun since the previous `expect`."},
+		{"logs", oneOrMany(logKeys.shape()), "Each of these lines was logged, by a hook or the operator."},
 	},
-	later: []string{"hookRuns", "contexts"},
 }
 
 var eventKeys = &table{

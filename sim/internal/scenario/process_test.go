@@ -23,7 +23,7 @@ var _ = DescribeTable("a bad description of the operator is refused with its cau
 	Entry(nil, "compat: reloader\nenv: {ALERT_WEBHOOK_URL: 'http://a.invalid/token'}", "wait: 1s",
 		`"ALERT_WEBHOOK_URL" has no place in a scenario, which keeps posts for the expectation "alerts"; remove it`),
 	Entry(nil, "compat: reloader\nenv: {ALERT_SNIK: slack}", "wait: 1s", `reloader reads no variable "ALERT_SNIK"; did you mean "ALERT_SINK"?`),
-	Entry(nil, "env: {A: b}", "wait: 1s", `"env" holds the variables of another tool; add "compat", or write flags under "operator"`),
+	Entry(nil, "env: {A: b}", "wait: 1s", `"env" holds the variables of hooks or of another tool; add "hooks-dir: FOLDER" under "operator", or add "compat"`),
 	Entry(nil, "replicas: 10", "wait: 1s", `"replicas: 10" is too many; write 9 or fewer`),
 	Entry(nil, "replicas: 2", "operator: {leader-elect: false}", `leader election is switched off, but "replicas" needs it; remove one of the two`),
 	Entry(nil, "replicas: 2", "{operator: stop, replica: 3}", `"replica: 3" names no replica; write a number from 1 to 2, or "leader"`),

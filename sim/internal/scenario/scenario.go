@@ -27,6 +27,10 @@ type Scenario struct {
 	Compat string
 	Flags  Flags
 	Env    Flags
+	// Hooks says that some start of the operator has a hooks folder. Env is then also theirs.
+	Hooks bool
+	// Stubs is a folder to put first on their PATH, as written.
+	Stubs string
 	// Replicas is how many processes compete for the Lease. Zero is one process with no election.
 	Replicas int
 	Deny     []Denial

@@ -1,6 +1,8 @@
 package world
 
 import (
+	"time"
+
 	"github.com/davit-operator/davit/core/port"
 	"github.com/davit-operator/davit/sim/internal/judge"
 	"github.com/davit-operator/davit/sim/internal/kinds"
@@ -17,11 +19,12 @@ type call struct {
 	denied    bool
 	cancelled bool
 	stream    *stream // that it has opened
+	hook      string  // whose run it is part of
 }
 
 func isWrite(request port.Request) bool {
 	switch request.(type) {
-	case port.Get, port.List, port.Watch:
+	case port.Get, port.List, port.Watch, port.Resolve, port.Run:
 		return false
 	}
 	return true
@@ -29,6 +32,9 @@ func isWrite(request port.Request) bool {
 
 func (w *world) issue(p *process, request port.Request) {
 	c := &call{process: p, request: request, denied: w.denied(verbOf(request), w.keyOf(request.Header().Target).Kind)}
+	if isHooks(request) {
+		c.hook = p.hookBehind(request)
+	}
 	if c.fault.Error = scenario.Forbidden; !c.denied {
 		c.fault = w.matchFault(p, request)
 	}
@@ -83,7 +89,7 @@ func (w *world) landLateWrites() bool {
 
 func (w *world) carryOut(c *call) {
 	p, write := c.process, isWrite(c.request)
-	alive := !p.ended || p.draining(w.now) && (write || isLease(c.request))
+	alive := !p.ended || p.draining(w.now) && (write || isLease(c.request) || c.hook != "")
 	switch {
 	case c.fault.Error == scenario.CrashBefore:
 		w.crash(p, " before that request is sent")
@@ -96,7 +102,13 @@ func (w *world) carryOut(c *call) {
 		w.reach("write landed after it was given up")
 		w.record(Entry{Kind: Fault, Object: w.subjectOf(c.request), Text: aRequest(c.request) + " that " + p.title() + " has given up reaches the API server"})
 	}
-	reply := w.send(c)
+	var reply port.Reply
+	var takes time.Duration
+	if isHooks(c.request) {
+		reply, takes = w.sendForHook(c)
+	} else {
+		reply = w.send(c)
+	}
 	if !alive && reply.Failed() == nil {
 		w.reach("write landed after a crash")
 	}
@@ -106,7 +118,7 @@ func (w *world) carryOut(c *call) {
 	// The seed decides whether an answer or its echo on the watch arrives first.
 	// Renewals draw nothing, so that skipping them changes nothing.
 	answer := func() {
-		w.WakeAt(w.now, func() { w.deliver(p, reply) })
+		w.WakeAt(w.now.Add(takes), func() { w.answer(c, reply) })
 	}
 	if write && !isLease(c.request) && w.random.IntN(2) == 0 {
 		defer answer()
@@ -119,6 +131,12 @@ func (w *world) carryOut(c *call) {
 	w.absorbWrites(p)
 }
 
+func (w *world) answer(c *call, reply port.Reply) {
+	c.process.answering = c.hook
+	w.deliver(c.process, reply)
+	c.process.answering = ""
+}
+
 // send runs the production adapter against the backend.
 func (w *world) send(c *call) port.Reply {
 	w.sending = c
@@ -128,10 +146,12 @@ func (w *world) send(c *call) port.Reply {
 	if watch, ok := c.request.(port.Watch); ok {
 		c.stream, reply = w.open(c.process, watch)
 	} else {
-		reply = c.process.driver.Do(w.ctx, c.request)
+		w.hooks.errands.During(func() { reply = c.process.driver.Do(w.ctx, c.request) })
 	}
-	w.noteOutcome(c, reply.Failed())
-	w.witnessOutcome(c, reply.Failed())
+	if w.sending = c; !isHooks(c.request) {
+		w.noteOutcome(c, reply.Failed())
+		w.witnessOutcome(c, reply.Failed())
+	}
 	w.abort(w.backend.Sync())
 	return reply
 }
@@ -157,7 +177,7 @@ func (w *world) noteOutcome(c *call, f *port.Failure) {
 func (w *world) absorbWrites(p *process) {
 	seq := w.seq
 	for _, change := range w.backend.State().Log[w.logged:] {
-		if seq++; !change.Background && change.Key.Kind != kinds.Lease {
+		if seq++; !change.Background && change.Hook == "" && change.Key.Kind != kinds.Lease {
 			w.run.Writes = append(w.run.Writes, judge.Write{Moment: model.Moment{Seq: seq, Time: w.now}, Key: change.Key, Settings: p.settings})
 		}
 	}

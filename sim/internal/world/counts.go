@@ -42,7 +42,7 @@ func (w *world) count(c cluster.Change, actor model.Actor) restart {
 	if event, ok := c.After.(*corev1.Event); ok && c.Before == nil && !c.Background {
 		w.counts.events = append(w.counts.events, event)
 	}
-	if actor == model.Operator && c.Key.Kind != kinds.Event && c.Key.Kind != kinds.Lease {
+	if (actor == model.Operator || c.Hook != "") && c.Key.Kind != kinds.Event && c.Key.Kind != kinds.Lease {
 		w.counts.writes = append(w.counts.writes, c.Key)
 	}
 	if !c.Key.Kind.IsWorkload() || c.After == nil {

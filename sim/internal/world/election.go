@@ -27,7 +27,7 @@ type election struct {
 }
 
 func isLease(request port.Request) bool {
-	return request.Header().Target.Resource.Plural == kinds.Lease.Plural
+	return request.Header().Target.Resource.Plural == kinds.Lease.Plural && !request.Header().Raw
 }
 
 func holderOf(object cluster.Object) string {

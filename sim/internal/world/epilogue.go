@@ -22,8 +22,10 @@ func (w *world) epilogue() {
 	steps := len(w.result.Timeline)
 	w.step = w.scenario.Pos
 	w.record(Entry{Kind: Epilogue, Text: "the steps are over; every fault is healed, and the operator may settle"})
+	w.healHooks()
 	w.heal()
 	w.runDue()
+	w.settleHooks()
 	w.quiesce()
 	w.run.Settled = w.next()
 	if w.options.Snapshot && !w.over() {

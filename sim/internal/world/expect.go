@@ -16,7 +16,7 @@ func (w *world) expect(step *scenario.Step, e scenario.Expect) {
 			func() bool { return len(w.evaluate(e.Checks)) == 0 })
 		return
 	}
-	w.counts.writes = nil
+	w.counts.writes, w.hooks.recent = nil, nil
 	w.record(Entry{Kind: Passed, Text: titled("expectation holds", step), Line: step.Pos.Line})
 }
 
@@ -95,7 +95,7 @@ func (w *world) test(claim scenario.Claim) []Mismatch {
 	case scenario.Explains:
 		return w.forEach(c.Workload, func(k key) []Mismatch { return w.testExplains(k, c.Texts) })
 	}
-	return nil
+	return w.testHooks(claim)
 }
 
 func (w *world) testCount(what string, workload kinds.Key, wanted scenario.Count, actual int) []Mismatch {

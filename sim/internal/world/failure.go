@@ -14,6 +14,7 @@ const (
 	// lookAhead is how much longer than the maximum delay a failed check is given to come true.
 	lookAhead       = 10 * time.Minute
 	lookAheadEvents = 20_000
+	lookAheadRuns   = 50
 )
 
 // fail ends the run. If holds is given, the world first runs on unseen, to find out whether
@@ -23,11 +24,11 @@ func (w *world) fail(f *Failure, holds func() bool) {
 	w.result.Simulated = f.At
 	if holds != nil && w.options.Timeline {
 		w.options.Timeline, w.checking = false, false
-		w.stepLimit = w.events + lookAheadEvents
+		w.stepLimit, w.hooks.allowance = w.events+lookAheadEvents, w.hooks.total+lookAheadRuns
 		if w.runUntil(w.now.Add(lookAhead+w.settings.MaxDelay), holds); !w.over() && holds() {
 			f.HoldsAfter = w.elapsed() - f.At
 		}
-		w.result.Err = nil
+		w.result.Err, w.result.NeedsServer = nil, ""
 	}
 	w.result.Failure = f
 }

@@ -38,6 +38,10 @@ func (f *fault) mayHitElection() bool {
 }
 
 func (f *fault) matches(p *process, request port.Request, key kinds.Key) bool {
+	_, runs := request.(port.Run)
+	if _, resolves := request.(port.Resolve); resolves || runs && !f.HitsRuns() { // Most look-ups of a kind never leave the process.
+		return false
+	}
 	return (f.Replica == 0 || int(f.Replica) == p.replica) && (f.Verb == "" || f.Verb == verbOf(request)) &&
 		(f.Resource == nil || f.Resource == key.Kind) && (f.Object.Kind == nil || scenario.Covers(f.Object, key)) &&
 		(f.Error != scenario.LandsAfterCrash || isWrite(request)) && (!isLease(request) || f.mayHitElection())

@@ -39,6 +39,11 @@ func (w *world) testMetric(c scenario.Metric) []Mismatch {
 	families := w.gather(processes)
 	names := slices.Sorted(maps.Keys(families))
 	family := families[c.Name]
+	if total, matched, _ := sumOf(family, c.Labels); c.Absent && matched > 0 {
+		return []Mismatch{{Subject: m.Subject, Expected: "no such series", Actual: fmt.Sprint(total)}}
+	} else if c.Absent {
+		return nil
+	}
 	if family == nil {
 		m.Actual, m.Hint = "the operator has no such metric", "it has "+some(names, strings.Clone)
 		if nearest, ok := suggest.Nearest(c.Name, names); ok {
@@ -76,11 +81,7 @@ func (w *world) measured(replica scenario.Replica) []*process {
 func (w *world) gather(processes []*process) map[string][]*dto.Metric {
 	all := map[string][]*dto.Metric{}
 	for _, p := range processes {
-		registry := prometheus.NewRegistry()
-		w.abort(registry.Register(p.driver.Metrics()))
-		families, err := registry.Gather()
-		w.abort(err)
-		for _, family := range families {
+		for _, family := range slices.Concat(w.scrape(p.driver.Metrics()), w.scrape(p.driver.HookMetrics())) {
 			for _, series := range family.GetMetric() {
 				add := func(suffix string, value float64) {
 					name := family.GetName() + suffix
@@ -96,6 +97,14 @@ func (w *world) gather(processes []*process) map[string][]*dto.Metric {
 		}
 	}
 	return all
+}
+
+func (w *world) scrape(collector prometheus.Collector) []*dto.MetricFamily {
+	registry := prometheus.NewRegistry()
+	w.abort(registry.Register(collector))
+	families, err := registry.Gather()
+	w.abort(err)
+	return families
 }
 
 func sumOf(family []*dto.Metric, labels map[string]string) (total float64, matched int, known bool) {

@@ -22,6 +22,9 @@ func (w *world) nameOf(ref port.Ref) string {
 
 // subjectOf names what a request is about. An Event's own name holds values that the server assigns.
 func (w *world) subjectOf(request port.Request) string {
+	if run, ok := request.(port.Run); ok {
+		return run.Name
+	}
 	if create, ok := request.(port.Create); ok {
 		if _, isEvent := create.Object.(*corev1.Event); isEvent {
 			return kinds.Event.Plural

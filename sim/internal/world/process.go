@@ -28,6 +28,11 @@ type process struct {
 
 	stopping, ended bool
 	stopped         time.Time
+	drain           time.Duration
+
+	// answering is the hook whose request it gets the answer to, and patched the last to name each object.
+	answering string
+	patched   map[port.Ref]string
 }
 
 // drainTimeout is how long `davit run` waits at its end for the answers to its writes.
@@ -35,7 +40,7 @@ const drainTimeout = 10 * time.Second
 
 // draining reports whether a process that was stopped is still there to take an answer.
 func (p *process) draining(now time.Time) bool {
-	return p.stopping && now.Before(p.stopped.Add(drainTimeout))
+	return p.stopping && now.Before(p.stopped.Add(p.drain))
 }
 
 func (p *process) title() string {
@@ -78,12 +83,15 @@ func (w *world) configure(flags scenario.Flags) {
 }
 
 func (w *world) start(index int) {
-	config := w.config
+	config := w.withHooks(w.config)
 	w.stir()
 	w.ensureNamespace(config.Namespace)
 	config.Entropy = sha256.Sum256(fmt.Appendf(nil, "%d %d", w.scenario.Seed, w.starts))
 	w.starts++
-	p := &process{calls: map[port.ID]*call{}}
+	p := &process{calls: map[port.ID]*call{}, drain: drainTimeout}
+	if len(config.Hooks.Loaded) > 0 {
+		p.drain, p.patched = hookDrainTimeout, map[port.Ref]string{}
+	}
 	if config.Leader.Enabled {
 		w.lives[index]++
 		p.replica, config.Leader.Identity = index+1, fmt.Sprintf("replica-%d.%d", index+1, w.lives[index])
@@ -91,8 +99,9 @@ func (w *world) start(index int) {
 	p.settings = settingsOf(config)
 	p.driver = operator.NewDriver(config, operator.Ports{
 		Client: w.backend.Client(), Dynamic: w.backend.Dynamic(), Server: "the simulator", Clock: w.clock,
-		Note:   func(n port.Note) { w.noted(p, n) },
-		Cancel: func(id port.ID) { w.cancel(p, id) },
+		Processes: w.hooks.processes,
+		Note:      func(n port.Note) { w.noted(p, n) },
+		Cancel:    func(id port.ID) { w.cancel(p, id) },
 		Post: func(_ context.Context, contentType string, body []byte) (int, error) {
 			return w.receive(contentType, body)
 		},
@@ -142,7 +151,7 @@ func (w *world) end(p *process, how string) {
 // deliver gives an input to a process, if it still lives.
 func (w *world) deliver(p *process, in port.Input) {
 	switch in.(type) {
-	case port.Answered, port.Posted, port.Tick:
+	case port.Answered, port.Posted, port.Ran, port.Resolved, port.Tick:
 		if p.ended && !p.draining(w.now) {
 			return
 		}
@@ -164,10 +173,11 @@ func (w *world) deliver(p *process, in port.Input) {
 func (w *world) noted(p *process, n port.Note) {
 	w.reach(n.Reason)
 	w.followElection(p, n.Reason)
+	w.logNote(n)
 	if !w.options.Timeline {
 		return
 	}
-	e := Entry{Kind: Decision, Replica: p.replica, Object: w.nameOf(n.Object), Reason: n.Reason, Text: n.Message}
+	e := Entry{Kind: Decision, Replica: p.replica, Object: w.nameOf(n.Object), Reason: n.Reason, Text: w.shown(n.Message)}
 	if n.Until.After(w.now) {
 		e.Until = n.Until.Sub(w.scenario.Start)
 	}
@@ -179,7 +189,7 @@ func (w *world) pending() []string {
 	var lines []string
 	for _, p := range w.processes() {
 		for _, work := range p.driver.Pending() {
-			line := p.title() + " " + work.Message
+			line := p.title() + " " + w.shown(work.Message)
 			if work.Object != (port.Ref{}) {
 				line = w.nameOf(work.Object) + " " + work.Message
 			}

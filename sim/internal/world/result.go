@@ -14,6 +14,8 @@ type Result struct {
 	Backend  scenario.Backend
 	// Moved says why the run was on envtest, if that was not asked for.
 	Moved string
+	// NeedsServer says why a run on memory was abandoned. Err is set too.
+	NeedsServer string
 	// Failure is set if an expectation or invariant failed, and Err if the input or set-up is wrong.
 	Failure *Failure
 	Err     error
@@ -31,6 +33,8 @@ type Result struct {
 	Notes []string
 	// Stuck says that the cluster itself kept the operator from settling.
 	Stuck bool
+	// HooksFail says that a hook went on failing after every fault was healed.
+	HooksFail bool
 	// Skipped lists the steps, by index, that Options.Lenient passed over.
 	Skipped []int
 	// Settled holds the users' objects after the run, if Options.Snapshot asks for them.
@@ -76,8 +80,9 @@ type Entry struct {
 	Object  string // empty if it concerns no single object
 	Reason  string // of a decision
 	Text    string
-	Line    int // of the step in the scenario, or zero
-	Replica int // that it is from, or zero
+	Line    int    // of the step in the scenario, or zero
+	Replica int    // that it is from, or zero
+	Hook    string // that has printed or written it
 	seq     int
 }
 
@@ -94,6 +99,7 @@ const (
 	Restart  EntryKind = "restart"  // a write that restarts a workload
 	Emitted  EntryKind = "event"    // a write of an Event
 	Posted   EntryKind = "post"     // an alert that has arrived
+	Output   EntryKind = "output"   // a line that a hook has printed
 	Cluster  EntryKind = "cluster"  // pods and garbage collection
 	Fault    EntryKind = "fault"
 	Down     EntryKind = "down"

@@ -29,6 +29,8 @@ func (w *world) perform(step *scenario.Step) {
 		for _, a.Workload = range w.targets(a.Workload) {
 			w.setPods(a)
 		}
+	case scenario.Hook:
+		w.setHook(a)
 	case scenario.Expect:
 		w.expect(step, a)
 	}

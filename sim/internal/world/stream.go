@@ -23,8 +23,10 @@ type stream struct {
 	process *process
 	request port.Watch
 	kind    *kinds.Kind
-	version uint64    // read up to here
-	lastDue time.Time // of its latest event; no later one may overtake that
+	// selection is nil for a watch with no selector.
+	selection *cluster.Selection
+	version   uint64    // read up to here
+	lastDue   time.Time // of its latest event; no later one may overtake that
 	// bookmarked is when it last got a bookmark, or was opened.
 	bookmarked  time.Time
 	undelivered int
@@ -32,12 +34,21 @@ type stream struct {
 }
 
 func (w *world) open(p *process, request port.Watch) (*stream, port.Reply) {
-	opened, reply := p.driver.Open(w.ctx, request)
+	var opened operator.Stream
+	var reply port.Reply
+	w.hooks.errands.During(func() { opened, reply = p.driver.Open(w.ctx, request) })
 	if opened == nil {
 		return nil, reply
 	}
 	from, _ := strconv.ParseUint(request.From, 10, 64)
 	s := &stream{Stream: opened, process: p, request: request, kind: w.keyOf(request.Target).Kind, version: from, bookmarked: w.now}
+	if s.kind != nil && request.Selector+request.Fields != "" {
+		selection, err := w.backend.State().Select(s.kind, "", request.Selector, request.Fields)
+		w.abort(err)
+		if err == nil {
+			s.selection = &selection
+		}
+	}
 	if isLease(request) {
 		p.election = append(p.election, s)
 	} else {
@@ -66,7 +77,7 @@ func (w *world) broadcast(change cluster.Change) {
 		}
 		streams := p.streams
 		if change.Key.Kind == kinds.Lease {
-			streams = p.election
+			streams = slices.Concat(p.election, p.streams)
 		}
 		for _, s := range streams {
 			w.forward(s, change)
@@ -82,6 +93,9 @@ func (w *world) forward(s *stream, change cluster.Change) {
 	scope := s.request.Target
 	if change.Key.Kind != s.kind || change.Version <= s.version ||
 		scope.Namespace != "" && scope.Namespace != change.Key.Namespace || scope.Name != "" && scope.Name != change.Key.Name {
+		return
+	}
+	if s.selection != nil && !s.selection.Holds(change.Before) && !s.selection.Holds(change.After) {
 		return
 	}
 	observed, err := w.read(s, change)
@@ -111,7 +125,8 @@ func (w *world) forward(s *stream, change cluster.Change) {
 // read takes the change from the watch itself. The server's own bookmarks come in real time, and are skipped.
 func (w *world) read(s *stream, change cluster.Change) (port.Observed, error) {
 	for {
-		reply := s.Next(w.ctx)
+		var reply port.Reply
+		w.hooks.errands.During(func() { reply = s.Next(w.ctx) })
 		observed, ok := reply.(port.Observed)
 		switch {
 		case ok && observed.Change == port.Bookmark:

@@ -52,6 +52,10 @@ func asStored(kind *kinds.Kind, fields scenario.Fields) scenario.Fields {
 type subset struct {
 	key        kinds.Key
 	mismatches []Mismatch
+	// The rest is for a binding context: how to match a list's items that have no names, and how to word a mismatch.
+	byPosition bool
+	subject    string
+	shown      func(string) string
 }
 
 func (s *subset) compare(path string, wanted, stored, live any) {
@@ -82,6 +86,10 @@ func (s *subset) compareList(path string, want []any, stored, live any) {
 	}
 	have, _ := live.([]any)
 	key := identityOf(want)
+	if key == "" && s.byPosition {
+		s.compareByPosition(path, want, live)
+		return
+	}
 	if key == "" {
 		if len(want)+len(have) > 0 && !sameJSON(want, live) || have == nil && live != nil {
 			s.differ(path, want, live)
@@ -95,7 +103,8 @@ func (s *subset) compareList(path string, want []any, stored, live any) {
 		var best *subset
 		for _, candidate := range have {
 			if fields, ok := candidate.(map[string]any); ok && sameJSON(fields[key], id) {
-				attempt := &subset{key: s.key}
+				attempt := new(*s)
+				attempt.mismatches = nil
 				if attempt.compare(at, item, kept[i], candidate); best == nil || len(attempt.mismatches) < len(best.mismatches) {
 					best = attempt
 				}
@@ -150,12 +159,14 @@ func encode(value any) string {
 	return strings.TrimSuffix(b.String(), "\n")
 }
 
-func show(value any) string {
+func show(value any) string { return showAs(value, strings.Clone) }
+
+func showAs(value any, fit func(string) string) string {
 	const most = 300
 	if value == nil {
 		return "absent"
 	}
-	text := encode(value)
+	text := fit(encode(value))
 	if len(text) > most {
 		return strings.ToValidUTF8(text[:most], "") + fmt.Sprintf("... (%d bytes)", len(text))
 	}
@@ -163,6 +174,10 @@ func show(value any) string {
 }
 
 func (s *subset) differ(path string, wanted, live any) {
+	if s.byPosition {
+		s.mismatches = append(s.mismatches, Mismatch{Subject: s.subject + " " + path, Expected: showAs(wanted, s.shown), Actual: showAs(live, s.shown)})
+		return
+	}
 	m := Mismatch{Object: s.key, Subject: s.key.String() + " " + path, Expected: show(wanted), Actual: show(live)}
 	// Tools keep copies of a Secret in its annotations.
 	if s.key.Kind == kinds.Secret && path != "type" && path != "immutable" && !strings.HasPrefix(path, "metadata.labels") {

@@ -46,12 +46,14 @@ func (w *world) recordPods(key kinds.Key, summary string) {
 }
 
 func (w *world) recordChange(c cluster.Change, actor model.Actor, r restart) {
-	e := Entry{Object: c.Key.String()}
+	e := Entry{Object: shownName(c)}
 	switch {
 	case c.Background:
 		return
 	case c.Key.Kind == kinds.Pod && c.After != nil && c.After.GetDeletionTimestamp() != nil && len(c.After.GetFinalizers()) == 0:
 		return // A real server marks a pod before it removes it, even with no grace period.
+	case c.Hook != "":
+		e = w.hookEntry(c)
 	case actor == model.User:
 		e.Kind, e.Line, e.Text = Edit, w.step.Line, w.describeChange(c)
 	case actor == model.Controller:

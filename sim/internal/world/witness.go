@@ -45,6 +45,10 @@ func (w *world) witnessRequest(c *call) {
 	if isLease(c.request) {
 		return
 	}
+	if isHooks(c.request) {
+		w.witnessHook(c)
+		return
+	}
 	if c.fault.Delay > 0 || c.fault.Error == scenario.LandsAfterCrash {
 		w.beginSlowTrouble()
 	}

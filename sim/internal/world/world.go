@@ -9,6 +9,7 @@ import (
 	"context"
 	"errors"
 	"math/rand/v2"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -40,6 +41,10 @@ type Options struct {
 	EveryRenewal bool
 	// MaxEvents replaces the default limit.
 	MaxEvents int
+	// Programs is a folder whose kubectl hooks get on a real server.
+	Programs string
+	// HookPatience replaces the real time that a hook's process may take.
+	HookPatience time.Duration
 	// Events, if set, is raised with each event, for a progress line.
 	Events *atomic.Int64
 }
@@ -76,6 +81,9 @@ type world struct {
 	lags      map[*kinds.Kind]time.Duration
 	late      []*call // writes that land after the next start
 	troubles
+	hooks   hooks
+	log     journal
+	closers []func()
 
 	run    judge.Run
 	counts counts
@@ -106,6 +114,9 @@ func Run(ctx context.Context, s *scenario.Scenario, options Options) *Result {
 	w.play()
 	for _, p := range w.processes() {
 		p.closeStreams()
+	}
+	for _, closer := range slices.Backward(w.closers) {
+		closer()
 	}
 	return w.result
 }
@@ -153,6 +164,7 @@ func (w *world) setUp() {
 		w.model.Report = w.recordPods
 	}
 	w.flush(model.User)
+	w.setUpHooks()
 	if !w.over() {
 		w.startAll()
 		w.runDue()
@@ -202,6 +214,9 @@ func (w *world) absorb(actor model.Actor) {
 		change, by := state.Log[w.logged], actor
 		if change.Background {
 			by = model.Controller
+		} else if change.Hook != "" {
+			by = model.User // To the restart job, it is one more user, though one who does not wait for it.
+			w.beginTrouble(false)
 		}
 		at := w.next()
 		w.version = max(w.version, change.Version)

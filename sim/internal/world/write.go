@@ -30,7 +30,7 @@ func (w *world) write(step *scenario.Step) {
 		if refusal != nil || w.over() {
 			return
 		}
-		w.lastWrite, refused = new(w.next()), key
+		w.lastWrite, refused, w.hooks.burst = new(w.next()), key, 0
 		switch refusal = do(); {
 		case step.Rejected != "" && isRefusal(refusal):
 		case w.options.Lenient && isRefusal(refusal):

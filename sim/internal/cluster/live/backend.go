@@ -8,6 +8,8 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -16,6 +18,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/rest"
@@ -40,6 +43,11 @@ type Backend struct {
 	typed  kubernetes.Interface
 	loose  dynamic.Interface
 
+	direct    *rest.Config
+	errands   cluster.Errands
+	exposed   *httptest.Server           // to hooks, or nil
+	discovery *discovery.DiscoveryClient // nil without hooks
+
 	state   cluster.State
 	mirrors map[*kinds.Kind]*mirror
 }
@@ -48,7 +56,10 @@ type Backend struct {
 func New(ctx context.Context, server *rest.Config) (*Backend, error) {
 	server = rest.CopyConfig(server)
 	server.WarningHandlerWithContext = rest.NoWarnings{}
-	admin, err := dynamic.NewForConfig(server)
+	b := &Backend{direct: server, mirrors: map[*kinds.Kind]*mirror{}}
+	own := rest.CopyConfig(server)
+	own.Wrap(func(inner http.RoundTripper) http.RoundTripper { return attentive{inner, b} })
+	admin, err := dynamic.NewForConfig(own)
 	if err != nil {
 		return nil, err
 	}
@@ -56,7 +67,7 @@ func New(ctx context.Context, server *rest.Config) (*Backend, error) {
 	if err != nil {
 		return nil, err
 	}
-	b := &Backend{admin: admin, proxy: p, mirrors: map[*kinds.Kind]*mirror{}}
+	b.admin, b.proxy = admin, p
 	b.ctx, b.cancel = context.WithCancel(ctx)
 	if b.typed, err = kubernetes.NewForConfig(p.config()); err == nil {
 		b.loose, err = dynamic.NewForConfig(p.config())
@@ -93,6 +104,10 @@ func (b *Backend) Close() {
 	for _, m := range b.mirrors {
 		m.events.Stop()
 	}
+	if b.exposed != nil {
+		b.exposed.CloseClientConnections()
+		b.exposed.Close()
+	}
 	b.proxy.close()
 }
 
@@ -103,16 +118,41 @@ func (b *Backend) Sync() error {
 		if kind == nil {
 			continue
 		}
-		key := kinds.Key{Kind: kind, Namespace: w.namespace, Name: w.name}
-		await := b.await
-		if w.eviction {
+		key, await := kind.Key(w.namespace, w.name), b.await
+		switch {
+		case w.name == "":
+			await = b.awaitAll
+		case w.eviction:
 			await = b.awaitEviction
+		case kind == kinds.CRD:
+			await = b.awaitCRD
 		}
 		if err := b.asOneChange(key, func() error { return await(key) }); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// awaitAll follows the deletion of a collection.
+func (b *Backend) awaitAll(collection kinds.Key) error {
+	for _, key := range b.state.Keys(collection.Kind, collection.Namespace) {
+		if err := b.await(key); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (b *Backend) awaitCRD(key kinds.Key) error {
+	err := b.await(key)
+	switch crd := b.state.Get(key); {
+	case err != nil:
+		return err
+	case crd != nil && crd.GetDeletionTimestamp() == nil:
+		return b.serveCRD(key)
+	}
+	return b.dropCRD(key)
 }
 
 // awaitEviction follows the budgets first, since the server charges one before it deletes the pod.
@@ -133,7 +173,12 @@ func (b *Backend) asOneChange(key kinds.Key, follow func() error) error {
 	var chosen *cluster.Change
 	for i := from; i < len(b.state.Log); i++ {
 		change := &b.state.Log[i]
-		if change.Background = true; change.Key == key && (chosen == nil || chosen.Before != nil) {
+		if change.Hook != "" { // A webhook has made it meanwhile.
+			continue
+		}
+		if change.Background = true; key.Name == "" {
+			change.Background = change.Key.Kind != key.Kind
+		} else if change.Key == key && (chosen == nil || chosen.Before != nil) {
 			chosen = change
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	appsv1 "k8s.io/api/apps/v1"
+	apiextensions "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -96,6 +97,8 @@ func (b *Backend) follow(key kinds.Key, reached func(cluster.Object) bool) error
 		select {
 		case <-ctx.Done():
 			return fmt.Errorf("waiting for the API server to report %s: %w", key, ctx.Err())
+		case errand := <-b.errands:
+			errand()
 		case event, open := <-m.events.ResultChan():
 			var err error
 			if open {
@@ -132,6 +135,9 @@ func (b *Backend) record(awaited kinds.Key, m *mirror, event watch.Event) error 
 // serveCRD waits until the server answers for a new CRD's kind.
 func (b *Backend) serveCRD(crd kinds.Key) error {
 	err := b.follow(crd, established)
+	if err == nil {
+		err = b.awaitDiscovery(crd, true)
+	}
 	if kind := b.state.DefinedBy(crd.Name); err == nil && kind != nil {
 		return b.Track(kind)
 	}
@@ -151,12 +157,17 @@ func established(crd cluster.Object) bool {
 	})
 }
 
+// cleared reports whether the server has done its part in deleting a CRD. Other finalizers may still hold that.
+func cleared(crd cluster.Object) bool {
+	return crd == nil || len(crd.GetFinalizers()) > 0 && !slices.Contains(crd.GetFinalizers(), apiextensions.CustomResourceCleanupFinalizer)
+}
+
 // dropCRD waits while the server removes a CRD and its objects, which it does by itself.
 func (b *Backend) dropCRD(crd kinds.Key) error {
 	gone := func(have cluster.Object) bool { return have == nil }
 	kind := b.state.DefinedBy(crd.Name)
 	if b.mirrors[kind] == nil {
-		return b.follow(crd, gone)
+		return b.follow(crd, cleared)
 	}
 	for _, key := range b.state.Keys(kind, "") {
 		if err := b.follow(key, gone); err != nil {
@@ -165,7 +176,10 @@ func (b *Backend) dropCRD(crd kinds.Key) error {
 	}
 	b.mirrors[kind].events.Stop()
 	delete(b.mirrors, kind)
-	if err := b.follow(crd, gone); err != nil {
+	if err := b.follow(crd, cleared); err != nil || b.state.Get(crd) != nil {
+		return err
+	}
+	if err := b.awaitDiscovery(crd, false); err != nil {
 		return err
 	}
 	// The server stops answering for the kind a moment later, and offers no signal for that.

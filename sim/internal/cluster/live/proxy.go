@@ -1,12 +1,11 @@
 package live
 
 import (
-	"bytes"
 	"context"
 	"crypto/rand"
 	"encoding/json"
-	"io"
 	"log/slog"
+	"maps"
 	"net"
 	"net/http"
 	"net/http/httptest"
@@ -35,11 +34,14 @@ type proxy struct {
 	writes []write
 }
 
-// write is the object that a request may have changed.
+// write is the object that a request may have changed or, with no name, the collection.
 type write struct {
 	group, plural, namespace, name string
 	eviction                       bool
 }
+
+// quiet drops a server's complaints, since watches that are cut off are routine.
+var quiet = slog.NewLogLogger(slog.DiscardHandler, slog.LevelError)
 
 func startProxy(ctx context.Context, server *rest.Config) (*proxy, error) {
 	target, err := url.Parse(server.Host)
@@ -54,7 +56,6 @@ func startProxy(ctx context.Context, server *rest.Config) (*proxy, error) {
 	if err != nil {
 		return nil, err
 	}
-	quiet := slog.NewLogLogger(slog.DiscardHandler, slog.LevelError) // Watches that are cut off are routine.
 	p := &proxy{address: listener.Addr().String(), token: rand.Text(), upstream: &httputil.ReverseProxy{
 		Rewrite: func(r *httputil.ProxyRequest) {
 			r.SetURL(target)
@@ -62,7 +63,7 @@ func startProxy(ctx context.Context, server *rest.Config) (*proxy, error) {
 		},
 		Transport: transport, FlushInterval: -1, ErrorLog: quiet,
 	}}
-	p.server = &http.Server{Handler: p, ReadHeaderTimeout: patience, ErrorLog: quiet}
+	p.server = &http.Server{Handler: p.guard(p.serve), ReadHeaderTimeout: patience, ErrorLog: quiet}
 	go func() { _ = p.server.Serve(listener) }() // It ends only with close.
 	return p, nil
 }
@@ -73,21 +74,27 @@ func (p *proxy) config() *rest.Config {
 
 func (p *proxy) close() { _ = p.server.Close() }
 
-func (p *proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	if r.Header.Get("Authorization") != "Bearer "+p.token {
-		http.Error(w, "this proxy serves one scenario only", http.StatusUnauthorized)
-		return
+func (p *proxy) guard(serve http.HandlerFunc) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		if r.Header.Get("Authorization") != "Bearer "+p.token {
+			http.Error(w, "this proxy serves one scenario only", http.StatusUnauthorized)
+			return
+		}
+		serve(w, r)
 	}
-	if r.Method != http.MethodGet {
-		p.noteWrite(r)
-	}
-	fault := p.fault.Load()
-	if fault == nil {
+}
+
+func (p *proxy) serve(w http.ResponseWriter, r *http.Request) {
+	fault, reads := p.fault.Load(), r.Method == http.MethodGet
+	switch {
+	case fault == nil && reads:
 		p.upstream.ServeHTTP(w, r)
 		return
-	}
-	if fault.Applied && r.Method != http.MethodGet {
-		p.upstream.ServeHTTP(httptest.NewRecorder(), r)
+	case fault == nil:
+		relay(w, p.write(r))
+		return
+	case fault.Applied && !reads:
+		p.write(r)
 	}
 	status := fault.Status
 	status.TypeMeta = metav1.TypeMeta{APIVersion: "v1", Kind: "Status"}
@@ -96,15 +103,41 @@ func (p *proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	_ = json.NewEncoder(w).Encode(status) // The client's side reports a broken connection.
 }
 
-// noteWrite finds the object of a request such as /apis/apps/v1/namespaces/shop/deployments/web.
-func (p *proxy) noteWrite(r *http.Request) {
-	var w write
+// write passes one on, and notes it before its sender has the answer.
+func (p *proxy) write(r *http.Request) *httptest.ResponseRecorder {
+	answer, w := httptest.NewRecorder(), targetOf(r)
+	r.Header.Del("Accept-Encoding")
+	// A sender that goes away must not leave it open whether the write has landed.
+	p.upstream.ServeHTTP(answer, r.WithContext(context.WithoutCancel(r.Context())))
+	if w.name == "" && r.Method == http.MethodPost {
+		w.name = nameIn(answer.Body.Bytes())
+	}
+	if w.name != "" || r.Method == http.MethodDelete {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		p.writes = append(p.writes, w)
+	}
+	return answer
+}
+
+func relay(w http.ResponseWriter, answer *httptest.ResponseRecorder) {
+	if answer == nil {
+		http.Error(w, "the scenario is over", http.StatusServiceUnavailable)
+		return
+	}
+	maps.Copy(w.Header(), answer.Header())
+	w.WriteHeader(answer.Code)
+	_, _ = answer.Body.WriteTo(w) // The client's side reports a broken connection.
+}
+
+// targetOf finds the object of a request such as /apis/apps/v1/namespaces/shop/deployments/web.
+func targetOf(r *http.Request) (w write) {
 	parts := strings.Split(strings.Trim(r.URL.Path, "/"), "/")
 	if len(parts) > 3 && parts[0] == "apis" {
 		w.group, parts = parts[1], parts[1:]
 	}
 	if len(parts) < 3 {
-		return
+		return w
 	}
 	if parts = parts[2:]; len(parts) > 2 && parts[0] == "namespaces" && parts[2] != "status" && parts[2] != "finalize" {
 		w.namespace, parts = parts[1], parts[2:]
@@ -112,19 +145,11 @@ func (p *proxy) noteWrite(r *http.Request) {
 	w.plural, w.eviction = parts[0], len(parts) > 2 && parts[2] == "eviction"
 	if len(parts) > 1 {
 		w.name = parts[1]
-	} else {
-		w.name = nameInBody(r)
 	}
-	if w.name != "" {
-		p.mu.Lock()
-		defer p.mu.Unlock()
-		p.writes = append(p.writes, w)
-	}
+	return w
 }
 
-func nameInBody(r *http.Request) string {
-	body, _ := io.ReadAll(r.Body) // The server refuses a body that was cut short.
-	r.Body = io.NopCloser(bytes.NewReader(body))
+func nameIn(body []byte) string {
 	var header metav1.PartialObjectMetadata
 	if json.Unmarshal(body, &header) == nil {
 		return header.Name

@@ -1,6 +1,7 @@
 package memory
 
 import (
+	"fmt"
 	"strconv"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -27,7 +28,7 @@ func (s *Store) Client() kubernetes.Interface {
 		s.client = &fake.Clientset{}
 		reactor{store: s}.serve(&s.client.Fake)
 	}
-	return s.client
+	return clientset{s.client, s}
 }
 
 // Dynamic implements [cluster.Backend].
@@ -113,7 +114,7 @@ func (r reactor) react(kind *kinds.Kind, action clienttesting.Action) (runtime.O
 		return r.list(kind, key.Namespace, a.ListOptions)
 	case clienttesting.DeleteActionImpl:
 		key.Name = a.Name
-		return nil, r.store.delete(key, a.DeleteOptions.Preconditions)
+		return nil, r.store.delete(key, a.DeleteOptions)
 	case clienttesting.GetActionImpl:
 		if key.Name = a.Name; r.store.state.Get(key) == nil {
 			err = notFound(key)
@@ -122,6 +123,7 @@ func (r reactor) react(kind *kinds.Kind, action clienttesting.Action) (runtime.O
 		key.Name = a.Name
 		err = r.store.Patch(key, a.PatchType, a.Patch, status)
 	case clienttesting.CreateActionImpl:
+		r.store.generateName(a.Object)
 		err = write(&key, a.Object, r.store.create)
 	case clienttesting.UpdateActionImpl:
 		update := r.store.Update
@@ -140,6 +142,15 @@ func (r reactor) react(kind *kinds.Kind, action clienttesting.Action) (runtime.O
 	}
 	// The write took the last finalizer away.
 	return r.convert(kind, r.store.state.Log[len(r.store.state.Log)-1].Before), nil
+}
+
+// generateName counts where a real server draws, so that a run can be repeated.
+func (s *Store) generateName(given runtime.Object) {
+	if object, ok := given.(cluster.Object); ok && object.GetName() == "" && object.GetGenerateName() != "" {
+		const longestPrefix = 58
+		s.generated++
+		object.SetName(fmt.Sprintf("%.*s%05d", longestPrefix, object.GetGenerateName(), s.generated))
+	}
 }
 
 // write takes the object as it is, since a fake gives its reactors a copy.
@@ -169,7 +180,7 @@ func (r reactor) convert(kind *kinds.Kind, object cluster.Object) runtime.Object
 
 func (r reactor) watch(kind *kinds.Kind, action clienttesting.Action) (watch.Interface, error) {
 	options := action.(clienttesting.WatchActionImpl).ListOptions
-	what, err := newSelection(kind, action.GetNamespace(), options)
+	what, err := r.store.state.Select(kind, action.GetNamespace(), options.LabelSelector, options.FieldSelector)
 	if err != nil {
 		return nil, err
 	}
@@ -212,13 +223,13 @@ func (s *Store) page(kind *kinds.Kind, namespace string, options metav1.ListOpti
 		return p, "", apierrors.NewResourceExpired("the continue token is too old")
 	}
 	if !found {
-		what, err := newSelection(kind, namespace, options)
+		what, err := s.state.Select(kind, namespace, options.LabelSelector, options.FieldSelector)
 		if err != nil {
 			return p, "", err
 		}
 		p.version = s.version
 		for _, key := range s.state.Keys(kind, namespace) {
-			if object := s.state.Get(key); what.holds(object) {
+			if object := s.state.Get(key); what.Holds(object) {
 				p.objects = append(p.objects, object)
 			}
 		}

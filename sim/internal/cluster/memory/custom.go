@@ -112,7 +112,7 @@ func (s *Store) undefine(crd kinds.Key) {
 			s.record(cluster.Change{Key: key, Background: true})
 		}
 		for _, w := range s.watchers {
-			if w.kind == kind {
+			if w.Kind == kind {
 				w.Stop()
 			}
 		}

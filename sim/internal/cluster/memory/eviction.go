@@ -34,7 +34,7 @@ func (s *Store) evict(namespace string, request runtime.Object) error {
 			return err
 		}
 	}
-	return s.delete(key, ptr.Deref(eviction.DeleteOptions, metav1.DeleteOptions{}).Preconditions)
+	return s.delete(key, metav1.DeleteOptions{Preconditions: ptr.Deref(eviction.DeleteOptions, metav1.DeleteOptions{}).Preconditions})
 }
 
 func (s *Store) charge(pod *corev1.Pod) error {

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"strconv"
 	"time"
 
@@ -26,15 +27,16 @@ import (
 
 // Store implements [cluster.Backend]. Stored objects are never modified, so versions share parts.
 type Store struct {
-	state    cluster.State
-	now      func() time.Time
-	version  uint64
-	watchers []*watcher
-	pages    map[string]page // by continue token
-	tokens   int
-	fault    *cluster.Fault
-	client   *fake.Clientset
-	schemas  map[cluster.Object]*definition // by CRD
+	state     cluster.State
+	now       func() time.Time
+	version   uint64
+	watchers  []*watcher
+	pages     map[string]page // by continue token
+	tokens    int
+	generated int // names
+	fault     *cluster.Fault
+	client    *fake.Clientset
+	schemas   map[cluster.Object]*definition // by CRD
 }
 
 // New returns a cluster that holds the namespaces of a new API server. It dates objects by now.
@@ -198,10 +200,10 @@ func (s *Store) UpdateStatus(key kinds.Key, object cluster.Object) error {
 }
 
 // Delete implements [cluster.Backend].
-func (s *Store) Delete(key kinds.Key) error { return s.delete(key, nil) }
+func (s *Store) Delete(key kinds.Key) error { return s.delete(key, metav1.DeleteOptions{}) }
 
-func (s *Store) delete(key kinds.Key, wanted *metav1.Preconditions) error {
-	old := s.state.Get(key)
+func (s *Store) delete(key kinds.Key, options metav1.DeleteOptions) error {
+	old, wanted, finalizer := s.state.Get(key), options.Preconditions, finalizerFor(key.Kind, options.PropagationPolicy)
 	switch {
 	case old == nil:
 		return s.missing(key)
@@ -212,11 +214,14 @@ func (s *Store) delete(key kinds.Key, wanted *metav1.Preconditions) error {
 		s.undefine(key)
 	case key.Kind == kinds.Namespace && old.GetUID() == types.UID(key.Name) && key.Name != corev1.NamespaceNodeLease:
 		return apierrors.NewForbidden(key.Kind.GVR().GroupResource(), key.Name, errors.New("this namespace may not be deleted"))
-	case !held(old):
+	case !held(old) && finalizer == "":
 		s.commit(key, nil)
 	case old.GetDeletionTimestamp() == nil:
 		next := shallowCopy(old)
 		next.SetDeletionTimestamp(new(s.timestamp()))
+		if finalizer != "" && !slices.Contains(old.GetFinalizers(), finalizer) {
+			next.SetFinalizers(append(slices.Clone(old.GetFinalizers()), finalizer))
+		}
 		if namespace, ok := next.(*corev1.Namespace); ok {
 			namespace.Status.Phase = corev1.NamespaceTerminating
 		} else {
@@ -228,6 +233,18 @@ func (s *Store) delete(key kinds.Key, wanted *metav1.Preconditions) error {
 		s.commit(key, next)
 	}
 	return nil
+}
+
+// finalizerFor is the one with which a server hands a deletion to the garbage collector, or empty.
+func finalizerFor(kind *kinds.Kind, policy *metav1.DeletionPropagation) string {
+	switch {
+	case policy == nil || kind == kinds.Event:
+	case *policy == metav1.DeletePropagationForeground:
+		return metav1.FinalizerDeleteDependents
+	case *policy == metav1.DeletePropagationOrphan:
+		return metav1.FinalizerOrphanDependents
+	}
+	return ""
 }
 
 // FinalizeNamespace implements [cluster.Backend].

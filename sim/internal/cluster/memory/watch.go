@@ -7,9 +7,6 @@ import (
 	"sync"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/fields"
-	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/watch"
 
@@ -17,41 +14,10 @@ import (
 	"github.com/davit-operator/davit/sim/internal/kinds"
 )
 
-// selection is the part of the store that a list or watch asks for.
-type selection struct {
-	kind      *kinds.Kind
-	namespace string
-	labels    labels.Selector
-	fields    fields.Selector
-}
-
-func newSelection(kind *kinds.Kind, namespace string, options metav1.ListOptions) (selection, error) {
-	s := selection{kind: kind, namespace: namespace}
-	var err error
-	if s.labels, err = labels.Parse(options.LabelSelector); err != nil {
-		return s, apierrors.NewBadRequest(err.Error())
-	}
-	if s.fields, err = fields.ParseSelector(options.FieldSelector); err != nil {
-		return s, apierrors.NewBadRequest(err.Error())
-	}
-	for _, r := range s.fields.Requirements() {
-		if r.Field != "metadata.name" && r.Field != "metadata.namespace" {
-			return s, apierrors.NewBadRequest("the memory backend cannot select by " + r.Field)
-		}
-	}
-	return s, nil
-}
-
-func (s selection) holds(object cluster.Object) bool {
-	return object != nil && (s.namespace == "" || s.namespace == object.GetNamespace()) &&
-		s.labels.Matches(labels.Set(object.GetLabels())) &&
-		(s.fields.Empty() || s.fields.Matches(fields.Set{"metadata.name": object.GetName(), "metadata.namespace": object.GetNamespace()}))
-}
-
 // watcher never drops an event and never blocks a writer. It starts a goroutine only while
 // its reader is behind.
 type watcher struct {
-	selection
+	cluster.Selection
 	convert converter
 	out     chan watch.Event
 	stopped chan struct{}
@@ -64,10 +30,10 @@ type watcher struct {
 // converter gives a client its own copy of an object, in the form that it expects.
 type converter func(*kinds.Kind, cluster.Object) runtime.Object
 
-func (s *Store) watch(what selection, from string, convert converter) (watch.Interface, error) {
-	w := &watcher{selection: what, convert: convert, out: make(chan watch.Event, 8), stopped: make(chan struct{})}
+func (s *Store) watch(what cluster.Selection, from string, convert converter) (watch.Interface, error) {
+	w := &watcher{Selection: what, convert: convert, out: make(chan watch.Event, 8), stopped: make(chan struct{})}
 	if from == "" || from == "0" {
-		for _, key := range s.state.Keys(what.kind, what.namespace) {
+		for _, key := range s.state.Keys(what.Kind, what.Namespace) {
 			w.send(cluster.Change{Key: key, After: s.state.Get(key)})
 		}
 	} else {
@@ -92,18 +58,18 @@ func (s *Store) notify(change cluster.Change) {
 
 // send shows an object that enters or leaves the selection as added or deleted.
 func (w *watcher) send(change cluster.Change) {
-	if change.Key.Kind != w.kind || w.isDone() {
+	if change.Key.Kind != w.Kind || w.isDone() {
 		return
 	}
-	switch was, is := w.holds(change.Before), w.holds(change.After); {
+	switch was, is := w.Holds(change.Before), w.Holds(change.After); {
 	case was && is:
-		w.push(watch.Event{Type: watch.Modified, Object: w.convert(w.kind, change.After)})
+		w.push(watch.Event{Type: watch.Modified, Object: w.convert(w.Kind, change.After)})
 	case is:
-		w.push(watch.Event{Type: watch.Added, Object: w.convert(w.kind, change.After)})
+		w.push(watch.Event{Type: watch.Added, Object: w.convert(w.Kind, change.After)})
 	case was:
 		last := shallowCopy(change.Before)
 		last.SetResourceVersion(strconv.FormatUint(change.Version, 10))
-		w.push(watch.Event{Type: watch.Deleted, Object: w.convert(w.kind, last)})
+		w.push(watch.Event{Type: watch.Deleted, Object: w.convert(w.Kind, last)})
 	}
 }
 

@@ -1,0 +1,52 @@
+package fuzz
+
+import (
+	"slices"
+	"time"
+
+	"github.com/davit-operator/davit/sim/internal/scenario"
+)
+
+// hookTail is what [WithTail] waits twice where hooks run. It is far above their longest back-off,
+// and spares a frequent schedule thousands of processes.
+const hookTail = 2 * time.Minute
+
+// hookFaults aims at the gaps in a run: before its process, after it, and between its patches.
+func (b *builder) hookFaults(s *scenario.Scenario) []action {
+	if !s.Hooks {
+		return nil
+	}
+	const firstRetry = 5 * time.Second
+	b.periods = append(b.periods, firstRetry)
+	b.verbs = []string{"create", "update", "patch", "delete"}
+	written := slices.Clone(s.Given)
+	for _, step := range s.Steps {
+		apply, _ := step.Action.(scenario.Apply)
+		written = append(written, apply.Objects...)
+	}
+	for _, m := range written {
+		if !slices.Contains(b.watched, m.Key.Kind) {
+			b.watched = append(b.watched, m.Key.Kind)
+		}
+	}
+	crash := func(verbs ...string) func() {
+		return func() {
+			b.add(scenario.Fault{Verb: pick(b, verbs...), Error: pick(b, scenario.CrashBefore, scenario.CrashAfter), Skip: pick(b, 0, 0, 1, 2), Times: 1})
+			b.owesStart = true
+		}
+	}
+	return []action{
+		{weight: 3, needed: true, do: crash(b.verbs...)},
+		{weight: 2, needed: true, do: crash(scenario.RunVerb)},
+		{weight: 1, do: func() { b.add(scenario.Fault{Verb: scenario.RunVerb, Delay: b.span(), Times: 1}) }},
+	}
+}
+
+// settleHooks are the steps that fail on a hook that a disturbance has left failing for good.
+func settleHooks() []scenario.Step {
+	return []scenario.Step{
+		{Action: scenario.Wait{Duration: hookTail}},
+		{Action: scenario.Operator{Do: scenario.Start}},
+		{Name: "the hooks come to rest, as they do undisturbed", Action: scenario.Settle{Limit: 5 * hookTail}},
+	}
+}

@@ -1,0 +1,212 @@
+package scenario
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path"
+	"strings"
+
+	"github.com/davit-operator/davit/sim/internal/tree"
+)
+
+// hookTool is the stand-in whose variables are also those of its hooks, and so may have any name.
+const hookTool = "shell-operator"
+
+const hooksFix = `add "` + hooksFlag + `: FOLDER" under "operator"`
+
+var hookKeys = &table{
+	what: `"hook"`,
+	keys: []key{
+		{"path", typed("string"), "The hook, by its path under the hooks folder."},
+		{"takes", ref("duration"), "How long its runs last on the fake clock."},
+		{"exit", shape{Type: "integer", Minimum: new(0), Maximum: new(maxStatus)}, "Makes its runs fail with this status. 0 ends that."},
+	},
+	required: []string{"path"},
+}
+
+var contextsShape = listOf(typed("object"))
+
+var runKeys = &table{
+	what: "a run",
+	keys: []key{
+		{"hook", typed("string"), "The hook, by its path under the hooks folder."},
+		{"contexts", contextsShape, "It got as many binding contexts, each a superset of the one given."},
+	},
+	required: []string{"hook"},
+}
+
+var logKeys = &table{
+	what: "a log line",
+	keys: []key{
+		{"hook", typed("string"), "The hook that printed it."},
+		{"message", textShape, "A part of its message."},
+		{"level", enum(logLevels), "Its level."},
+		{"fields", mapOf(textShape), "Other keys that it has, with their values."},
+		{"count", ref("count"), "How often it was logged. Defaults to once or more."},
+	},
+}
+
+const maxStatus = 255
+
+// checkHooks needs a scenario that has no other mistakes. Only a run can tell which files are hooks.
+func (d *decoder) checkHooks(s *Scenario, top record) {
+	for pos, flags := range s.FlagSets() {
+		if e, ok := top.get("operator"); ok && pos == s.Pos {
+			pos.Line = e.Line
+		}
+		if config, _ := s.Config(flags); config.Hooks.Dir != "" {
+			s.Hooks = true
+			d.needFolder(pos.Line, "hooks", config.Hooks.Dir)
+		}
+	}
+	if e, ok := top.get("stubs"); ok && !s.Hooks {
+		d.fail(e.Line, `"stubs" is for hooks, and the scenario has none; %s`, hooksFix)
+	} else if ok {
+		d.needFolder(e.Line, "stubs", s.Path(s.Stubs))
+	}
+	if s.Hooks {
+		return
+	}
+	if e, ok := top.get("env"); ok && s.Compat == "" && len(s.Env) > 0 {
+		d.fail(e.Line, `"env" holds the variables of hooks or of another tool; %s, or add "compat"`, hooksFix)
+	}
+	for pos, name := range s.NamedHooks() {
+		d.fail(pos.Line, "the scenario has no hooks, so none is named %q; %s", name, hooksFix)
+	}
+	for _, check := range s.Checks() {
+		if _, ok := check.Claim.(HookOrder); ok {
+			d.fail(check.Pos.Line, `"hookOrder" checks nothing, since the scenario has no hooks; %s`, hooksFix)
+		}
+	}
+}
+
+func (d *decoder) needFolder(line int, what, folder string) {
+	switch info, err := os.Stat(folder); {
+	case errors.Is(err, fs.ErrNotExist):
+		d.fail(line, `the %s folder "%s" does not exist; %s`, what, folder, missingFix(folder))
+	case err != nil:
+		d.fail(line, `the %s folder "%s" %s`, what, folder, unreadable(err))
+	case !info.IsDir():
+		d.fail(line, `"%s" is a file; name the folder that holds the %s`, folder, what)
+	}
+}
+
+func (d *decoder) hookName(e tree.Entry) string {
+	return path.Clean(d.line(e, `a path under the hooks folder, such as "sync.sh"`))
+}
+
+func (d *decoder) hook(parent tree.Entry) Hook {
+	var h Hook
+	for _, e := range d.record(parent, hookKeys) {
+		switch e.Key {
+		case "path":
+			h.Path = d.hookName(e)
+		case "takes":
+			h.Takes = new(d.duration(e))
+		case "exit":
+			if h.Exit = new(d.whole(e, 0)); *h.Exit > maxStatus {
+				d.fail(e.Line, `"exit: %d" is no exit status; write 1 to %d, or 0 to let the hook run again`, *h.Exit, maxStatus)
+			}
+		}
+	}
+	if h.Takes == nil && h.Exit == nil {
+		d.fail(parent.Line, `"hook" changes nothing; add "takes: 2s" or "exit: 1"`)
+	}
+	return h
+}
+
+func (d *decoder) checkRunFault(line int, f Fault) {
+	switch {
+	case f.Verb != RunVerb:
+	case f.Resource != nil || f.Object.Kind != nil:
+		d.fail(line, `a run is about no object; remove "resource" and "object"`)
+	case !f.HitsRuns():
+		d.fail(line, `a run cannot meet %s; use crash-before, crash-after or a delay, or the step "hook" with "exit: 1"`, f.Error)
+	}
+}
+
+// HitsRuns reports whether the fault applies to the runs of hooks. The API server's errors and delays do not.
+func (f Fault) HitsRuns() bool {
+	return f.Error == CrashBefore || f.Error == CrashAfter || f.Verb == RunVerb && f.Error == ""
+}
+
+func (d *decoder) hookChecks(e tree.Entry) []Check {
+	switch e.Key {
+	case "hookRuns":
+		return d.each(d.entries(e, "a mapping such as {sync.sh: 1}"), func(item tree.Entry) Claim {
+			return HookRuns{Hook: d.hookName(keyEntry(e, item)), Count: d.count(item)}
+		})
+	case "contexts":
+		return d.each(d.entries(e, "a mapping such as {sync.sh: [{type: Event}]}"), func(item tree.Entry) Claim {
+			return Contexts{Hook: d.hookName(keyEntry(e, item)), List: d.contexts(item)}
+		})
+	case "hookOrder":
+		return []Check{{Pos: d.pos(e.Line), Claim: d.order(e)}}
+	}
+	return d.each(items(e), d.logLine)
+}
+
+func (d *decoder) contexts(e tree.Entry) []any {
+	const want = "a list of binding contexts, such as [{binding: pods, type: Event}]"
+	var list []any
+	for _, item := range items(e) {
+		if item.Value.Kind != tree.Map {
+			d.wrongType(item, want)
+		}
+		w := walker{decoder: d, file: d.file, purpose: expecting, secret: true}
+		list = append(list, w.entry(item, nil))
+	}
+	if len(list) == 0 {
+		d.fail(e.Line, "%q is empty, but every run gets a context; write %s", e.Key, want)
+	}
+	return list
+}
+
+func (d *decoder) order(parent tree.Entry) Claim {
+	var order HookOrder
+	if parent.Value.Kind == tree.Null {
+		d.wrongType(parent, "a list of hooks, or [] for no run")
+	}
+	for _, item := range items(parent) {
+		if item.Value.Kind != tree.Map {
+			order.Runs = append(order.Runs, Contexts{Hook: d.hookName(item)})
+			continue
+		}
+		var run Contexts
+		for _, e := range d.record(item, runKeys) {
+			if e.Key == "hook" {
+				run.Hook = d.hookName(e)
+			} else {
+				run.List = d.contexts(e)
+			}
+		}
+		order.Runs = append(order.Runs, run)
+	}
+	return order
+}
+
+func (d *decoder) logLine(item tree.Entry) Claim {
+	line := Logged{Count: Count{Min: 1, Max: Unbounded}}
+	r := d.record(item, logKeys)
+	if len(r) == 0 {
+		d.fail(item.Line, "the log line checks nothing; add one of: %s", strings.Join(logKeys.names(), ", "))
+	}
+	for _, e := range r {
+		switch e.Key {
+		case "hook":
+			line.Hook = d.hookName(e)
+		case "message":
+			line.Message = d.text(e)
+		case "level":
+			line.Level = word(d, e, logLevels)
+		case "fields":
+			for _, field := range d.entries(e, "a mapping such as {output: stderr}") {
+				line.Fields = append(line.Fields, Flag{Name: field.Key, Value: d.text(field)})
+			}
+		case "count":
+			line.Count = d.count(e)
+		}
+	}
+	return line
+}

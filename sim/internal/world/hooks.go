@@ -1,0 +1,241 @@
+package world
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/davit-operator/davit/adapters/operator"
+	"github.com/davit-operator/davit/core"
+	"github.com/davit-operator/davit/core/port"
+	hookconfig "github.com/davit-operator/davit/internal/hook/config"
+	"github.com/davit-operator/davit/internal/suggest"
+	"github.com/davit-operator/davit/sim/internal/cluster"
+	"github.com/davit-operator/davit/sim/internal/kinds"
+	"github.com/davit-operator/davit/sim/internal/model"
+	"github.com/davit-operator/davit/sim/internal/sandbox"
+	"github.com/davit-operator/davit/sim/internal/scenario"
+)
+
+// hookOwner is the owner of the hook job's requests.
+const hookOwner = "hook"
+
+// hooks is the world of a scenario's hooks. Its zero value is that of a scenario with none.
+type hooks struct {
+	sandbox   *sandbox.Sandbox
+	processes operator.Processes
+	// alive ends when a hook trips the wire.
+	alive  context.Context
+	loaded map[string]core.HooksConfig // by folder, as the flags name it
+	// errands are the calls of webhooks, and writes those that hooks send by themselves. Both are nil on memory.
+	errands, writes cluster.Errands
+
+	behaviour map[string]behaviour
+	running   string // whose process is being waited for
+	history
+	hookEnding
+	// serving is the innermost call of a webhook that is being answered.
+	serving *webhookCall
+	// secrets are the values that the log has held, up to the entry scanned.
+	secrets []string
+	scanned int
+}
+
+func isHooks(request port.Request) bool { return request.Header().ID.Owner == hookOwner }
+
+// needServer ends a run on memory, so that it can be repeated on a real server.
+func (w *world) needServer(format string, args ...any) {
+	if !w.over() {
+		w.result.NeedsServer = fmt.Sprintf(format, args...)
+		w.abort(fmt.Errorf("the memory backend cannot run this, because %s; use the backend auto or envtest", w.result.NeedsServer))
+	}
+}
+
+func (w *world) setUpHooks() {
+	w.log.expect(w.scenario)
+	if !w.scenario.Hooks || w.over() {
+		return
+	}
+	h := &w.hooks
+	var err error
+	if h.sandbox, err = sandbox.New(); err == nil {
+		err = w.connectHooks()
+	}
+	stubs := w.scenario.Path(w.scenario.Stubs)
+	if stubs != "" && err == nil {
+		stubs, err = filepath.Abs(stubs)
+	}
+	if w.abort(err); w.over() {
+		return
+	}
+	h.processes = operator.Processes{Env: h.sandbox.Env(stubs), TempDir: h.sandbox.TempDir(), Logger: slog.New(logHandler{log: &w.log})}
+	for _, variable := range w.scenario.Env {
+		h.processes.Env = append(h.processes.Env, variable.Name+"="+variable.Value)
+	}
+	h.loaded, h.behaviour = map[string]core.HooksConfig{}, map[string]behaviour{}
+	h.counts, h.latest = map[string]int{}, map[string]*hookRun{}
+	for _, flags := range w.scenario.FlagSets() {
+		if config, err := w.scenario.Config(flags); err == nil && !w.over() {
+			w.loadHooks(config)
+		}
+	}
+	w.checkHookNames()
+}
+
+func (w *world) connectHooks() error {
+	h := &w.hooks
+	server, isReal := w.backend.(cluster.Server)
+	if !isReal {
+		alive, trip := context.WithCancel(w.ctx)
+		h.alive, w.closers = alive, append(w.closers, trip, h.sandbox.Close)
+		return h.sandbox.Guard(w.ctx, trip)
+	}
+	h.alive, h.writes, w.closers = w.ctx, make(cluster.Errands), append(w.closers, h.sandbox.Close)
+	config, err := server.Expose(h.writes, func(from int, err error) {
+		w.abort(err)
+		if w.attribute(from, h.running); h.serving == nil {
+			w.flush(model.Controller) // The hook may wait for a rollout, or for a namespace to go.
+		}
+	})
+	if err != nil {
+		return err
+	}
+	return h.sandbox.Connect(config, w.options.Programs)
+}
+
+// loadHooks asks for the configs of a folder once, however often the operator starts.
+func (w *world) loadHooks(config core.Config) {
+	h, folder := &w.hooks, config.Hooks.Dir
+	if _, done := h.loaded[folder]; done || folder == "" {
+		return
+	}
+	config.Hooks.Timeout = w.patience() // The flag's is on the fake clock.
+	var err error
+	h.errands.DuringAlso(h.writes, func() { err = operator.LoadHooks(h.alive, &config, h.processes) })
+	if what := h.sandbox.Tripped(); what != "" {
+		w.needServer("a hook %s under --config", what)
+	}
+	if err != nil {
+		w.abort(errors.New(h.sandbox.Scrub(strings.ReplaceAll(err.Error(), "\n", "; "))))
+	}
+	for _, line := range w.log.take("").lines {
+		w.result.Notes = append(w.result.Notes, line.String())
+	}
+	for _, hook := range config.Hooks.Loaded {
+		for _, binding := range hook.Bindings {
+			w.followBinding(hook, binding)
+		}
+	}
+	h.loaded[folder] = config.Hooks
+}
+
+func (w *world) followBinding(hook *hookconfig.Hook, binding *hookconfig.Binding) {
+	server, isReal := w.backend.(cluster.Server)
+	switch {
+	case binding.Crontab != nil:
+		binding.Crontab = w.windDown(*binding.Crontab)
+	case binding.Watch != nil:
+	case !isReal:
+		w.needServer("the hook %s has a webhook", hook.Name)
+	case w.hooks.errands == nil:
+		w.hooks.errands = make(cluster.Errands)
+		server.Attend(w.hooks.errands)
+	}
+}
+
+func (w *world) checkHookNames() {
+	var names []string
+	for _, folder := range slices.Sorted(maps.Keys(w.hooks.loaded)) {
+		for _, hook := range w.hooks.loaded[folder].Loaded {
+			names = append(names, hook.Name)
+		}
+	}
+	for pos, name := range w.scenario.NamedHooks() {
+		if slices.Contains(names, name) {
+			continue
+		}
+		fix := "name an executable file by its path under the hooks folder"
+		if nearest, ok := suggest.Nearest(name, names); ok {
+			fix = fmt.Sprintf("did you mean %q?", nearest)
+		} else if len(names) > 0 {
+			fix += ", which has " + some(names, strings.Clone)
+		}
+		w.abort(scenario.Errorf(pos, "there is no hook %q; %s", name, fix))
+	}
+}
+
+// withHooks fills in what loading has found.
+func (w *world) withHooks(config core.Config) core.Config {
+	found := w.hooks.loaded[config.Hooks.Dir]
+	config.Hooks.Dir, config.Hooks.Loaded = found.Dir, found.Loaded
+	return config
+}
+
+// prepareFor makes sure that the backend can serve a request of the hook job, and will log what follows from it.
+func (w *world) prepareFor(request port.Request) {
+	subresource := ""
+	switch r := request.(type) {
+	case port.Resolve:
+		for _, kind := range kinds.Builtin() {
+			if w.hooks.writes == nil && kind.ServesAlso(r.APIVersion) && slices.ContainsFunc(append([]string{kind.Name, kind.Plural}, kind.Short...),
+				func(name string) bool { return strings.EqualFold(name, r.Kind) }) {
+				w.needServer("a hook asks for %s in %s", kind.Plural, r.APIVersion)
+			}
+		}
+	case port.Patch:
+		subresource = r.Subresource
+	case port.Update:
+		subresource = r.Subresource
+	}
+	if subresource != "" && subresource != "status" && w.hooks.writes == nil {
+		w.needServer("a hook writes the subresource %s", subresource)
+	}
+	target := request.Header().Target
+	if kind := w.keyOf(target).Kind; kind != nil {
+		w.abort(w.backend.Track(kind))
+	} else if _, watches := request.(port.Watch); watches {
+		w.abort(fmt.Errorf("a hook watches %s in %s, which the simulator cannot follow; test it on a cluster", target.Resource.Plural, target.Resource.APIVersion()))
+	}
+}
+
+// attribute marks the log's entries from an index on as a hook's, and follows the kinds that they define.
+func (w *world) attribute(from int, hook string) {
+	state := w.backend.State()
+	for i := from; i < len(state.Log); i++ {
+		change := &state.Log[i]
+		if change.Background || change.Hook != "" {
+			continue
+		}
+		change.Hook = hook
+		if change.Key.Kind == kinds.CRD && change.After != nil && state.DefinedBy(change.Key.Name) == nil {
+			kind, _ := kinds.FromCRD(cluster.SpecOf(change.After))
+			w.abort(w.backend.Track(&kind))
+		}
+	}
+}
+
+// hookEntry is the timeline's for a hook's write.
+func (w *world) hookEntry(c cluster.Change) Entry {
+	e := Entry{Kind: Write, Hook: c.Hook, Object: shownName(c), Text: w.describeChange(c)}
+	if model.AwaitsCollector(c.After) && !model.AwaitsCollector(c.Before) {
+		e.Text = "deleted, once its dependents are dealt with"
+	}
+	return e
+}
+
+// shownName leaves out the part that a server has drawn.
+func shownName(c cluster.Change) string {
+	object := c.After
+	if object == nil {
+		object = c.Before
+	}
+	if prefix := object.GetGenerateName(); prefix != "" && strings.HasPrefix(c.Key.Name, prefix) {
+		c.Key.Name = prefix + "*"
+	}
+	return c.Key.String()
+}

@@ -1,0 +1,210 @@
+package world
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"log/slog"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/davit-operator/davit/core/port"
+	"github.com/davit-operator/davit/sim/internal/kinds"
+	"github.com/davit-operator/davit/sim/internal/scenario"
+)
+
+// A timeline shows that many lines of each stream of a run, and that many bytes of a line.
+const (
+	shownLines = 20
+	shownBytes = 500
+)
+
+// logLine is one of a hook or of the operator.
+type logLine struct {
+	hook, level, message string
+	fields               map[string]string
+}
+
+// String leaves out the fields that every line of a hook has.
+func (l logLine) String() string {
+	text := l.message
+	for _, key := range slices.Sorted(maps.Keys(l.fields)) {
+		if l.fields["output"] == "" || strings.HasPrefix(key, "hook_") {
+			text += " " + key + "=" + l.fields[key]
+		}
+	}
+	return text
+}
+
+// output is the start of what a run has logged.
+type output struct {
+	lines []logLine
+	total map[string]int // by stream
+}
+
+// journal counts the lines that checks ask about as they come, so that a flood takes no memory. It is safe for concurrent use.
+type journal struct {
+	mu      sync.Mutex
+	wanted  map[string]scenario.Logged
+	matches map[string]int
+	outputs map[string]output // by hook
+}
+
+func keyOfLogged(c scenario.Logged) string {
+	return fmt.Sprintf("%q %q %q %q", c.Hook, c.Message, c.Level, c.Fields)
+}
+
+func (j *journal) expect(s *scenario.Scenario) {
+	for _, check := range s.Checks() {
+		if c, ok := check.Claim.(scenario.Logged); ok {
+			if j.wanted == nil {
+				j.wanted, j.matches = map[string]scenario.Logged{}, map[string]int{}
+			}
+			j.wanted[keyOfLogged(c)] = c
+		}
+	}
+}
+
+func (j *journal) count(line logLine) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	differs := func(f scenario.Flag) bool { value, has := line.fields[f.Name]; return !has || value != f.Value }
+	for key, c := range j.wanted {
+		if (c.Hook == "" || c.Hook == line.hook) && (c.Level == "" || c.Level == line.level) &&
+			strings.Contains(line.message, c.Message) && !slices.ContainsFunc(c.Fields, differs) {
+			j.matches[key]++
+		}
+	}
+}
+
+func (j *journal) keep(line logLine) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if j.outputs == nil {
+		j.outputs = map[string]output{}
+	}
+	out, stream := j.outputs[line.hook], line.fields["output"]
+	if out.total == nil {
+		out.total = map[string]int{}
+	}
+	if out.total[stream]++; out.total[stream] <= shownLines {
+		out.lines = append(out.lines, line)
+	}
+	j.outputs[line.hook] = out
+}
+
+// take empties what is kept of a hook or, with no name, of loading.
+func (j *journal) take(hook string) output {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	out := j.outputs[hook]
+	delete(j.outputs, hook)
+	return out
+}
+
+func (j *journal) matched(c scenario.Logged) int {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	return j.matches[keyOfLogged(c)]
+}
+
+// logHandler takes what the adapters log about hooks. They open no groups.
+type logHandler struct {
+	log   *journal
+	attrs []slog.Attr
+}
+
+func (logHandler) Enabled(context.Context, slog.Level) bool { return true }
+func (h logHandler) WithGroup(string) slog.Handler          { return h }
+
+func (h logHandler) WithAttrs(attrs []slog.Attr) slog.Handler {
+	return logHandler{h.log, slices.Concat(h.attrs, attrs)}
+}
+
+func (h logHandler) Handle(_ context.Context, record slog.Record) error {
+	line := logLine{level: scenario.LevelName(record.Level), message: record.Message, fields: map[string]string{}}
+	add := func(attr slog.Attr) bool {
+		if line.fields[attr.Key] = attr.Value.String(); attr.Value.Kind() == slog.KindAny {
+			line.fields[attr.Key] = encode(attr.Value.Any())
+		}
+		return true
+	}
+	for _, attr := range h.attrs {
+		add(attr)
+	}
+	if line.fields["task"] != "" {
+		line.hook = line.fields["hook"]
+	}
+	record.Attrs(add)
+	h.log.count(line)
+	h.log.keep(line)
+	return nil
+}
+
+// logNote counts a decision as the line that `davit run` logs for it.
+func (w *world) logNote(n port.Note) {
+	if n.Reason == "HookFailed" && n.Level == port.Error || n.Reason == "EnableFailed" {
+		w.hooks.failures++
+	}
+	if w.log.wanted == nil {
+		return
+	}
+	line := logLine{level: [...]string{"debug", "info", "warn", "error"}[n.Level], message: n.Message, fields: map[string]string{"reason": n.Reason}}
+	if n.Object != (port.Ref{}) {
+		line.fields["object"] = w.nameOf(n.Object)
+	}
+	w.log.count(line)
+}
+
+// recordOutput shows stdout and then stderr, since their order among each other is left to chance.
+func (w *world) recordOutput(p *process, hook string) {
+	out := w.log.take(hook)
+	for _, stream := range []string{"stdout", "stderr", ""} {
+		entry := Entry{Kind: Output, Replica: p.replica, Hook: hook, Reason: cmp.Or(stream, "warning")}
+		for _, line := range out.lines {
+			if line.fields["output"] != stream || !w.options.Timeline {
+				continue
+			}
+			if stream == "" {
+				line.fields = nil
+			}
+			if entry.Text = w.shown(line.String()); len(entry.Text) > shownBytes {
+				entry.Text = strings.ToValidUTF8(entry.Text[:shownBytes], "") + "..."
+			}
+			w.record(entry)
+		}
+		if more := out.total[stream] - shownLines; more > 0 {
+			entry.Text = fmt.Sprintf("(%d more lines)", more)
+			w.record(entry)
+		}
+	}
+}
+
+// shown is a text that a hook had a part in, without temporary names and without any value that a Secret has had.
+func (w *world) shown(text string) string {
+	h := &w.hooks
+	if h.sandbox == nil {
+		return text
+	}
+	state, known := w.backend.State(), len(h.secrets)
+	for ; h.scanned < len(state.Log); h.scanned++ {
+		change := state.Log[h.scanned]
+		if secret, ok := change.After.(*corev1.Secret); ok && change.Key.Kind == kinds.Secret {
+			for _, value := range secret.Data {
+				h.secrets = append(h.secrets, spellingsOf(value)...)
+			}
+		}
+	}
+	if len(h.secrets) > known {
+		slices.SortFunc(h.secrets, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
+		h.secrets = slices.Compact(h.secrets)
+	}
+	for _, value := range h.secrets {
+		text = strings.ReplaceAll(text, value, hidden)
+	}
+	return h.sandbox.Scrub(text)
+}

@@ -1,0 +1,4 @@
+package world
+
+// webhookCall is one that the API server waits for.
+type webhookCall struct{}
