@@ -58,7 +58,7 @@ var _ = Describe("a filter", func() {
 	DescribeTable("is refused",
 		func(text, want string) { Expect(jq.Compile(text)).Error().To(MatchError(ContainSubstring(want))) },
 		Entry("for its syntax", ".a | | .b", "at byte 6"),
-		Entry("for an unknown function", "lenght", "lenght/0"),
+		Entry("for an unknown function", "sizeof", "sizeof/0"),
 		Entry("for input", "input", "not allowed"),
 		Entry("for a module", `import "a" as a; .`, "module"),
 		Entry("for its length", strings.Repeat(".a|", 100_000)+".", "longer than 256 KiB"),
