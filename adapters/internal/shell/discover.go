@@ -95,7 +95,7 @@ func (f *Found) visitFile(name string, e fs.DirEntry) error {
 	case err == nil && !target.Mode().IsRegular():
 		f.skip(name, "it is no plain file", false)
 	case own.Mode()&0o111 == 0:
-		f.skip(name, "it is not executable; if it is a hook, run chmod +x on it", true)
+		f.skip(name, "it is not executable; run chmod +x on a hook, or move a library to a folder named lib", true)
 	default:
 		f.Hooks = append(f.Hooks, name)
 	}

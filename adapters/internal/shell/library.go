@@ -15,8 +15,8 @@ import (
 // maxScriptBytes keeps binaries from being searched for the library's name.
 const maxScriptBytes = 1 << 20
 
-func libraryAbsent() bool {
-	_, err := os.Stat(library.Path)
+func absent(path string) bool {
+	_, err := os.Stat(path)
 	return errors.Is(err, fs.ErrNotExist)
 }
 
@@ -59,14 +59,22 @@ func (r *Runner) lendLibrary(f *folder) ([]string, error) {
 	return variables, nil
 }
 
-// withLibraryFix is for a hook that reaches for the library in a way that the stand-in does not see.
-func withLibraryFix(err error) error {
-	missed := func(line string) bool {
-		return strings.Contains(line, "No such file") && (strings.Contains(line, " "+library.Path) || strings.Contains(line, " /frameworks/shell"))
+// withImageFix is for a hook that has failed for want of a path that only its image has.
+func withImageFix(err error) error {
+	if err == nil {
+		return nil
 	}
-	if err == nil || !slices.ContainsFunc(strings.Split(err.Error(), "\n"), missed) || !libraryAbsent() {
-		return err
+	misses := func(path string) bool {
+		return slices.ContainsFunc(strings.Split(err.Error(), "\n"), func(line string) bool {
+			return strings.Contains(line, "No such file") && strings.Contains(line, ": "+path)
+		}) && absent(path)
 	}
-	return fmt.Errorf("%w; this machine has no %s: run `davit hook-library --install /` as root, "+
-		"or write `source %[2]s` at the top level of a bash script, where davit supplies it", err, library.Path)
+	switch {
+	case misses(library.Path) || misses("/frameworks/shell/"):
+		return fmt.Errorf("%w; this machine lacks the shell library: run `davit hook-library --install /` as root, "+
+			"or write `source %s` at the top level of a bash script, where davit supplies it", err, library.Path)
+	case misses("/hooks/"):
+		return fmt.Errorf(`%w; this machine has no /hooks: link that to the hooks folder, or reach the file through "$(dirname "$0")"`, err)
+	}
+	return err
 }

@@ -72,7 +72,7 @@ func (p process) run(ctx context.Context) (port.Usage, error) {
 	if stopped {
 		return usage, withStderr(p.interrupted(ctx), stderr.String())
 	}
-	return usage, withLibraryFix(exited(err, stderr.String()))
+	return usage, withImageFix(exited(err, stderr.String()))
 }
 
 func (p process) interrupted(ctx context.Context) error {

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/davit-operator/davit/core/port"
+	"github.com/davit-operator/davit/internal/hook/library"
 )
 
 // Grace is how long a hook has between TERM and KILL, and how long its children may keep its output open after it.
@@ -50,7 +51,7 @@ func (r *Runner) prepare() {
 			r.env = slices.Clip(os.Environ())
 		}
 		r.logger = cmp.Or(r.Logger, slog.New(slog.DiscardHandler))
-		r.lends = libraryAbsent() && mentionsLibrary(r.Root)
+		r.lends = absent(library.Path) && mentionsLibrary(r.Root)
 		adoptOrphans()
 	})
 }

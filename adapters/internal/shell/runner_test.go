@@ -221,7 +221,7 @@ var _ = It("ends a hook and its children when davit is killed, and the next davi
 
 var _ = Describe("on a machine with no /shell_lib.sh, a hook that sources it", func() {
 	BeforeEach(func() {
-		if !libraryAbsent() {
+		if !absent("/shell_lib.sh") {
 			Skip("this machine has one")
 		}
 	})
@@ -237,4 +237,11 @@ var _ = Describe("on a machine with no /shell_lib.sh, a hook that sources it", f
 	It("is told what to do where that cannot work", func(ctx context.Context) {
 		Expect(run(ctx, `lib=/shell_lib.sh; source $lib; hook::run`)).To(failWith(ContainSubstring("run `davit hook-library --install /`")))
 	})
+})
+
+var _ = It("says what to do about a hook that looks for its files in /hooks", func(ctx context.Context) {
+	if !absent("/hooks") {
+		Skip("this machine has that folder")
+	}
+	Expect(run(ctx, `source /hooks/common.sh`)).To(failWith(ContainSubstring("link that to the hooks folder")))
 })
