@@ -9,6 +9,7 @@ import (
 	"net"
 	"os"
 	"strings"
+	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"k8s.io/client-go/rest"
@@ -23,7 +24,7 @@ import (
 // Options are the settings of [Run].
 type Options struct {
 	// Config's Entropy is filled by Run. Its Namespace defaults to "default",
-	// and its Leader.Identity to the host name with a random suffix.
+	// its Hooks.Zone to the local one, and its Leader.Identity to the host name with a random suffix.
 	Config  core.Config
 	Cluster *rest.Config
 	// Listen is the address for metrics, probes and /explain. Empty means none.
@@ -34,6 +35,11 @@ type Options struct {
 	Logger             *slog.Logger
 	// Processes says how hooks are run. Its Logger defaults to the one above.
 	Processes Processes
+	// Patcher, unless it is zero, gives the operations in patch files a client of their own.
+	Patcher ClientLimits
+	Debug   Debug
+	// Profiler adds Go's profiler at Listen.
+	Profiler bool
 }
 
 // Run operates on the cluster until ctx ends, and then waits briefly for its last writes.
@@ -65,6 +71,9 @@ func Run(ctx context.Context, o Options) error {
 		}
 	}
 	l := newLoop(o.Config, ports)
+	if err := l.driver.connectPatcher(o.Cluster, o.Patcher); err != nil {
+		return err
+	}
 	if l.driver.client.Leases, err = connectLeases(o.Cluster); err != nil {
 		return err
 	}
@@ -107,6 +116,7 @@ func (o *Options) complete() error {
 	o.Cluster, o.Logger = rest.CopyConfig(o.Cluster), cmp.Or(o.Logger, slog.Default())
 	o.Processes.Logger = cmp.Or(o.Processes.Logger, o.Logger)
 	o.Config.Namespace = cmp.Or(o.Config.Namespace, "default")
+	o.Config.Hooks.Zone = cmp.Or(o.Config.Hooks.Zone, time.Local)
 	_, _ = rand.Read(o.Config.Entropy[:]) // It never fails.
 	if o.Config.Leader.Identity == "" {
 		host, _ := os.Hostname()

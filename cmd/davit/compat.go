@@ -23,19 +23,21 @@ import (
 	"github.com/davit-operator/davit/adapters/operator"
 	"github.com/davit-operator/davit/internal/compat"
 	"github.com/davit-operator/davit/internal/flagenv"
+	"github.com/davit-operator/davit/internal/logging"
 	"github.com/davit-operator/davit/internal/version"
 )
 
 func compatCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "compat TOOL [its flags]",
-		Short: "Take the place of Reloader or of xing's restart controller",
+		Short: "Take the place of Reloader, xing's restart controller or shell-operator",
 		Long: `Run the operator with another tool's flags, variables, ports and metrics. TOOL is one of:
 
   ` + strings.Join(compat.Names(), "\n  ") + `
 
 The binary does the same when it is linked or copied under the tool's name.`,
 		Example: `  davit compat reloader --auto-reload-all
+  davit compat shell-operator start --hooks-dir /hooks
   davit compat reloader --help`,
 		DisableFlagParsing: true,
 		ValidArgs:          compat.Names(),
@@ -52,7 +54,7 @@ The binary does the same when it is linked or copied under the tool's name.`,
 			}
 			if err := standIn(cmd.Context(), tool, args[1:], cmd.OutOrStdout(), cmd.ErrOrStderr()); err != nil {
 				cmd.PrintErrln(err)
-				return exitStatus(1) // Both tools have that one status for all that goes wrong.
+				return exitStatus(1) // The tools have that one status for all that goes wrong.
 			}
 			return nil
 		},
@@ -92,6 +94,9 @@ func parseToolFlags(tool *compat.Tool, args []string) (*toolFlags, error) {
 }
 
 func standIn(ctx context.Context, tool *compat.Tool, args []string, stdout, stderr io.Writer) error {
+	if tool == compat.ShellOperator {
+		return asShellOperator(ctx, args, stdout, stderr)
+	}
 	f, err := parseToolFlags(tool, args)
 	switch {
 	case err != nil:
@@ -107,7 +112,7 @@ func standIn(ctx context.Context, tool *compat.Tool, args []string, stdout, stde
 	if err := errors.Join(err, flagenv.Read(f.rateSet, os.Getenv), f.rate.validate()); err != nil {
 		return err
 	}
-	logger := startLogging(stderr, setup.LogLevel, setup.LogJSON)
+	logger, _ := startLogging(stderr, setup.LogLevel, logging.Style{JSON: setup.LogJSON})
 	for _, warning := range setup.Warnings {
 		logger.Warn(warning)
 	}

@@ -14,6 +14,7 @@ import (
 
 	"github.com/davit-operator/davit/adapters/operator"
 	"github.com/davit-operator/davit/internal/flagenv"
+	"github.com/davit-operator/davit/internal/logging"
 )
 
 type runFlags struct {
@@ -75,19 +76,19 @@ func (f *runFlags) setLogger(out io.Writer) error {
 	if format != "json" && format != "text" {
 		return fmt.Errorf("--log-format %q is unknown; use json or text", f.logFormat)
 	}
-	f.Logger = startLogging(out, level, format == "json")
+	f.Logger, f.Debug.Level = startLogging(out, level, logging.Style{JSON: format == "json"})
 	return nil
 }
 
-// startLogging returns davit's logger, and makes client-go log in the same way.
-func startLogging(out io.Writer, level slog.Level, json bool) *slog.Logger {
-	logger := func(level slog.Level) *slog.Logger {
-		if json {
-			return slog.New(slog.NewJSONHandler(out, &slog.HandlerOptions{Level: level}))
-		}
-		return slog.New(slog.NewTextHandler(out, &slog.HandlerOptions{Level: level}))
-	}
-	// client-go's own debug output goes as far as request bodies.
-	klog.SetSlogLogger(logger(max(level, slog.LevelInfo)))
-	return logger(level)
+// startLogging returns davit's logger with its level, and makes client-go log in the same way.
+func startLogging(out io.Writer, initial slog.Level, style logging.Style) (*slog.Logger, *slog.LevelVar) {
+	level := new(slog.LevelVar)
+	level.Set(initial)
+	klog.SetSlogLogger(style.New(out, noDebug{level}))
+	return style.New(out, level), level
 }
+
+// noDebug is for client-go, whose own debug output goes as far as request bodies.
+type noDebug struct{ slog.Leveler }
+
+func (l noDebug) Level() slog.Level { return max(l.Leveler.Level(), slog.LevelInfo) }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"log/slog"
 	"slices"
+	"strings"
 
 	"github.com/spf13/pflag"
 
@@ -43,15 +44,21 @@ type Setup struct {
 	LogJSON        bool
 	// Warnings are about settings that are passed over. They are to be logged at start.
 	Warnings []string
+	// Hosting is nil for a tool that runs no hooks.
+	Hosting *Hosting
 
 	credentials credentials
+	search      *kubeconfigSearch // takes the place of credentials, if it is set
 	metaInfo    *metaInfo
 }
 
-var tools = []*Tool{xing, reloader}
+var tools = []*Tool{xing, reloader, ShellOperator}
 
-var commonFlags = []string{
-	"dry-run", "operator-namespace", "leader-lease", "leader-identity", "restart-compare-versions", "restart-kind",
+var commonFlags = []string{"dry-run", "operator-namespace", "leader-lease", "leader-identity"}
+
+// restartFlags are among the extras of each tool that restarts workloads.
+var restartFlags = []string{
+	"restart-compare-versions", "restart-kind",
 	"restart-max-concurrent", "restart-max-per-hour", "restart-progress-deadline", "restart-shared-namespaces",
 }
 
@@ -116,6 +123,7 @@ func (t *Tool) davitFlags(config *core.Config) *pflag.FlagSet {
 		if value, ok := t.defaults[name]; ok {
 			_ = flag.Value.Set(value) // They are constants, which tests cover.
 			flag.DefValue = value
+			flag.Usage, _, _ = strings.Cut(flag.Usage, " (default: ")
 		}
 		flag.Usage = "[davit] " + flag.Usage
 		chosen.AddFlag(flag)

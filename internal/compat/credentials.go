@@ -24,6 +24,9 @@ func homeKubeconfig(getenv environment) string { return getenv("HOME") + "/.kube
 
 // Cluster finds the cluster where the tool would, with the namespace of the pod or of the kubeconfig's context.
 func (s Setup) Cluster() (cluster *rest.Config, namespace string, err error) {
+	if s.search != nil {
+		return s.search.find()
+	}
 	c := s.credentials
 	_, err = os.Stat(c.kubeconfig)
 	if absent := err != nil; absent || c.podFirst {

@@ -28,7 +28,8 @@ func FuzzSelector(f *testing.F) {
 // FuzzSettings checks that any command line either is refused or gives one tool's settings, and that no warning shows a URL.
 func FuzzSettings(f *testing.F) {
 	for _, seed := range []string{"", "-r 10 -c 1", "IGNORED_ERRORS=a;b -v 2", `--namespace-selector="a:b,c" --namespaces-to-ignore=A`,
-		"POD_NAME=p POD_NAMESPACE=n --enable-ha", "ALERT_ON_RELOAD=true --restart-kind a.b/v1/C=d", "--namespaces a, x"} {
+		"POD_NAME=p POD_NAMESPACE=n --enable-ha", "ALERT_ON_RELOAD=true --restart-kind a.b/v1/C=d", "--namespaces a, x",
+		"LOG_TYPE=color KUBE_CLIENT_QPS=-1 --listen-address [::1] --hook-timeout 1m"} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, line string) {
@@ -43,9 +44,12 @@ func FuzzSettings(f *testing.F) {
 			g.Expect(restart.Peers.Xing != nil).To(Equal(tool == xing))
 			g.Expect(restart.Peers.Reloader != nil).To(Equal(tool == reloader))
 			g.Expect(setup.Warnings).NotTo(ContainElement(ContainSubstring(token)))
-			if tool == xing {
+			g.Expect(setup.Hosting != nil).To(Equal(tool == ShellOperator))
+			g.Expect(restart.Enabled).To(Equal(tool != ShellOperator))
+			switch tool {
+			case xing:
 				g.Expect(restart.MaxDelay).To(Equal(restart.GracePeriod))
-			} else {
+			case reloader:
 				posts := restart.Peers.Reloader.Alerts || restart.Peers.Reloader.Webhook
 				g.Expect(posts).To(Equal(setup.PostURL != ""))
 			}

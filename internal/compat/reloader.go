@@ -17,7 +17,7 @@ var reloader = &Tool{
 	Title:    "Stakater's Reloader",
 	aliases:  []string{"Reloader"},
 	programs: []string{"Reloader", "manager"},
-	extras:   []string{"restart-grace-period", "restart-max-delay"},
+	extras:   append([]string{"restart-grace-period", "restart-max-delay"}, restartFlags...),
 	defaults: map[string]string{"restart-max-per-hour": "0", "restart-grace-period": "1s"},
 	bind:     bindReloader,
 }

@@ -17,7 +17,7 @@ var xing = &Tool{
 	Name:     "kubernetes-deployment-restart-controller",
 	Title:    "xing's deployment restart controller",
 	aliases:  []string{"xing"},
-	extras:   []string{"leader-elect", "namespaces", "namespace-selector", "ignore-namespaces"},
+	extras:   append([]string{"leader-elect", "namespaces", "namespace-selector", "ignore-namespaces"}, restartFlags...),
 	defaults: map[string]string{"restart-max-per-hour": "0", "leader-elect": "true"},
 	bind:     bindXing,
 }

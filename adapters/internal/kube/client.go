@@ -34,7 +34,10 @@ type Client struct {
 	// Leases, if set, takes the place of Typed for them.
 	Leases coordinationv1.LeasesGetter
 	// ConfigLists, if set, does so for lists of ConfigMaps and Secrets.
-	ConfigLists  rest.Interface
+	ConfigLists rest.Interface
+	// Patcher, if set, takes the place of Dynamic for raw requests about one object. PatchTimeout, if set, bounds those.
+	Patcher      dynamic.Interface
+	PatchTimeout time.Duration
 	FieldManager string // "davit" if empty
 	Server       string // for messages
 	Account      string // whose credentials these are, for messages; "davit" if empty
@@ -43,11 +46,22 @@ type Client struct {
 	discovered discoveryCache
 }
 
-func timeout(request port.Request) time.Duration {
+func (c *Client) timeout(request port.Request) time.Duration {
+	if fromPatchFile(request) {
+		return cmp.Or(c.PatchTimeout, requestTimeout)
+	}
 	if IsLease(request) {
 		return leaseTimeout
 	}
 	return requestTimeout
+}
+
+func fromPatchFile(request port.Request) bool {
+	switch request.(type) {
+	case port.List, port.Watch, port.Resolve:
+		return false
+	}
+	return request.Header().Raw
 }
 
 // Do carries out any request but a watch, a post or a run.
@@ -79,7 +93,10 @@ func (c *Client) one(ctx context.Context, request port.Request) (runtime.Object,
 	if err != nil {
 		return nil, err
 	}
-	ctx, cancel := c.Clock.WithTimeout(ctx, timeout(request))
+	if c.Patcher != nil && fromPatchFile(request) {
+		objects = untypedIn(c.Patcher, target)
+	}
+	ctx, cancel := c.Clock.WithTimeout(ctx, c.timeout(request))
 	defer cancel()
 	manager := cmp.Or(c.FieldManager, "davit")
 	switch r := request.(type) {

@@ -68,7 +68,11 @@ func (c *Client) collection(call port.Call) (collection, error) {
 	if c.Dynamic == nil {
 		return nil, fmt.Errorf("davit has no client for %s", ref.Resource.Plural)
 	}
-	return wrap(untyped{c.Dynamic.Resource(resource.WithVersion(ref.Resource.Version)).Namespace(ref.Namespace)}), nil
+	return untypedIn(c.Dynamic, ref), nil
+}
+
+func untypedIn(client dynamic.Interface, ref port.Ref) collection {
+	return wrap(untyped{client.Resource(groupResource(ref.Resource).WithVersion(ref.Resource.Version)).Namespace(ref.Namespace)})
 }
 
 type typedClient[T, L runtime.Object] interface {

@@ -141,7 +141,7 @@ func (c *Client) unreachable(request port.Request, err error) string {
 		return fmt.Sprintf("the kubeconfig's credential plugin failed (%v); log in again, or mend its exec section", err)
 	}
 	if errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded) {
-		err = fmt.Errorf("no answer within %s", timeout(request))
+		err = fmt.Errorf("no answer within %s", c.timeout(request))
 	}
 	if wrapper, ok := errors.AsType[*url.Error](err); ok {
 		err = wrapper.Err

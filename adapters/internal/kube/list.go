@@ -44,7 +44,7 @@ func (c *Client) list(ctx context.Context, r port.List) (port.Listed, error) {
 		options.Limit, visit = 1, func(runtime.Object) {}
 	}
 	for {
-		pageCtx, cancel := c.Clock.WithTimeout(ctx, timeout(r))
+		pageCtx, cancel := c.Clock.WithTimeout(ctx, c.timeout(r))
 		p, err := fetch(pageCtx, options, visit)
 		cancel()
 		listed.Version = p.version

@@ -48,7 +48,7 @@ func (c *Client) resolve(ctx context.Context, r port.Resolve) port.Resolved {
 			return resolved
 		}
 	}
-	fresh, err := c.discoverAfter(ctx, begun, timeout(r))
+	fresh, err := c.discoverAfter(ctx, begun, c.timeout(r))
 	if err != nil {
 		class, cause := c.classify(r, err)
 		return port.Resolved{ID: r.ID, Failure: &port.Failure{Class: class, Message: fmt.Sprintf("cannot look up the kind %s: %s", r.Kind, cause)}}

@@ -40,7 +40,7 @@ func (c *Client) open(ctx context.Context, cancel context.CancelFunc, r port.Wat
 		return nil, err
 	}
 	// The time-out is for the answer's headers only, not for the life of the watch.
-	headers := c.Clock.AfterFunc(timeout(r), cancel)
+	headers := c.Clock.AfterFunc(c.timeout(r), cancel)
 	defer headers.Stop()
 	events, err := objects.watch(ctx, metav1.ListOptions{
 		ResourceVersion: r.From, AllowWatchBookmarks: true, TimeoutSeconds: lifetime(r.Target),
