@@ -11,6 +11,7 @@ import (
 	"github.com/davit-operator/davit/adapters/internal/admission"
 	"github.com/davit-operator/davit/core"
 	"github.com/davit-operator/davit/core/port"
+	hookconfig "github.com/davit-operator/davit/internal/hook/config"
 	"github.com/davit-operator/davit/internal/hook/review"
 )
 
@@ -47,6 +48,9 @@ func (w *WebhookServers) Close() { w.servers.Close() }
 
 // listen completes s. It returns nil if there is nothing to serve.
 func (w Webhooks) listen(config core.Config, s admission.Settings) (*admission.Servers, error) {
+	if err := hookconfig.Check(config.Hooks.Loaded); err != nil {
+		return nil, err
+	}
 	if s.Routes = review.Route(config.Hooks.Loaded); len(s.Routes.Webhooks)+len(s.Routes.CRDs) == 0 {
 		return nil, nil
 	}

@@ -16,8 +16,8 @@ import (
 const (
 	// maxAdmissionBody has room for an object and its predecessor, each as large as the API server takes.
 	maxAdmissionBody = 16 << 20
-	// maxConversionBody is larger, since a whole list comes in one review.
-	maxConversionBody = 64 << 20
+	// maxConversionBody is for a whole list, and as much as a hook may write back.
+	maxConversionBody = 32 << 20
 	// maxBodies bounds those of all the requests that are being served.
 	maxBodies = 256 << 20
 
