@@ -15,6 +15,7 @@ import (
 	"github.com/davit-operator/davit/adapters/operator"
 	"github.com/davit-operator/davit/core"
 	"github.com/davit-operator/davit/internal/flagenv"
+	"github.com/davit-operator/davit/internal/logging"
 )
 
 type explainFlags struct {
@@ -88,7 +89,7 @@ func (f *explainFlags) explain(cmd *cobra.Command, args []string) (operator.Expl
 	if err = cmp.Or(err, f.checkMode(toolArgs), flagenv.Read(cmd.Flags(), os.Getenv)); err != nil {
 		return operator.Explanation{}, err
 	}
-	startLogging(io.Discard, slog.LevelError, false) // Each failure comes back as an error.
+	startLogging(io.Discard, slog.LevelError, logging.Style{}) // Each failure comes back as an error.
 	cluster, home, err := f.find()
 	if strings.Count(workload, "/") == 1 {
 		workload = cmp.Or(f.namespace, home, "default") + "/" + workload
