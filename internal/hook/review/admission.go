@@ -59,15 +59,9 @@ func (w Webhook) verdict(data []byte) (response admissionv1.AdmissionResponse, p
 		return denial(http.StatusInternalServerError, noVerdict),
 			w.hook + ` wrote nothing to ADMISSION_RESPONSE_PATH; write {"allowed": true} or {"allowed": false, "message": "..."}`
 	}
-	var file struct {
-		Allowed  bool     `json:"allowed"`
-		Message  string   `json:"message"`
-		Warnings []string `json:"warnings"`
-		Patch    []byte   `json:"patch"`
-	}
-	if err := readFile(data, &file); err != nil {
-		return denial(http.StatusForbidden, runFailed), fmt.Sprintf("what %s wrote to ADMISSION_RESPONSE_PATH is unusable: %s; "+
-			"write allowed as a boolean, message as a string, warnings as a list of strings and patch in base64", w.hook, describe(err))
+	var file admissionFile
+	if err := file.read(data); err != nil {
+		return denial(http.StatusForbidden, runFailed), w.hook + ": " + err.Error()
 	}
 	if response.Allowed = file.Allowed; !file.Allowed {
 		response = denial(http.StatusForbidden, file.Message)

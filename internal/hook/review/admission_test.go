@@ -42,6 +42,7 @@ var _ = Describe("an admission review", func() {
 			`{"uid": "u1", "allowed": true, "warnings": ["w"], "patch": "W10=", "patchType": "JSONPatch"}`, "^$"),
 		Entry("denied with warnings", `{"warnings": ["w"], "patch": ""}`,
 			`{"uid": "u1", "allowed": false, "warnings": ["w"], "status": {"metadata": {}, "code": 403}}`, "^$"),
+		Entry("with raw line breaks in its strings", "{\n\"message\": \"a \\\"\n\tb\\\\\"\n}", denied(403, "a \"\n\tb\\"), "^$"),
 		Entry("empty", "", denied(500, "handle AdmissionReview: hook task prop error"), "policy.sh wrote nothing"),
 		Entry("blank", "\n", denied(403, "Hook failed"), "policy.sh.*ends before"),
 		Entry("with a string for allowed", `{"allowed": "true"}`, denied(403, "Hook failed"), `policy.sh.*"allowed" has the wrong type`),
@@ -71,4 +72,10 @@ var _ = Describe("an admission review", func() {
 		Entry("without a request", `{"request": null}`, `no "request"`),
 		Entry("with a list for its request", `{"request": []}`, "not a JSON object"),
 	)
+})
+
+var _ = It("CheckFiles takes empty files, and names the one that is unusable", func() {
+	Expect(CheckFiles(nil, nil)).To(Succeed())
+	Expect(CheckFiles([]byte(`{"allowed": 1}`), nil)).To(MatchError(ContainSubstring("ADMISSION_RESPONSE_PATH")))
+	Expect(CheckFiles([]byte("{}"), []byte("done"))).To(MatchError(ContainSubstring("CONVERSION_RESPONSE_PATH is unusable: it is not JSON")))
 })

@@ -77,22 +77,18 @@ func (step rule) apply(request *conversionRequest, ask Ask) (*refusal, error) {
 	call.FromVersion, call.ToVersion = step.From, step.To
 	answer, err := ask(call)
 	failed := fmt.Sprintf(conversionFailed, request.Desired)
-	const fix = `write {"convertedObjects": [...]} or {"failedMessage": "..."}`
 	switch {
 	case err != nil:
 		return nil, err
 	case answer.Problem != "":
 		return &refusal{message: failed}, nil
 	case len(answer.Response) == 0:
-		return &refusal{nothingConverted, step.hook + " wrote nothing to CONVERSION_RESPONSE_PATH; " + fix}, nil
+		return &refusal{nothingConverted, step.hook + " wrote nothing to CONVERSION_RESPONSE_PATH; " + conversionFix}, nil
 	}
-	var file struct {
-		Objects []json.RawMessage `json:"convertedObjects"`
-		Message string            `json:"failedMessage"`
-	}
-	switch err := readFile(answer.Response, &file); {
+	var file conversionFile
+	switch err := file.read(answer.Response); {
 	case err != nil:
-		return &refusal{failed, fmt.Sprintf("what %s wrote to CONVERSION_RESPONSE_PATH is unusable: %s; %s", step.hook, describe(err), fix)}, nil
+		return &refusal{failed, step.hook + ": " + err.Error()}, nil
 	case file.Message != "":
 		return &refusal{file.Message, fmt.Sprintf("%s refuses to convert from %s to %s: %.1000s", step.hook, step.From, step.To, file.Message)}, nil
 	case len(file.Objects) != len(request.Objects):

@@ -74,11 +74,6 @@ func encode(value any) ([]byte, error) {
 	return bytes.TrimSuffix(out.Bytes(), []byte("\n")), err
 }
 
-// readFile decodes the first value of a response file.
-func readFile(data []byte, into any) error {
-	return json.NewDecoder(bytes.NewReader(bytes.TrimPrefix(data, []byte("\ufeff")))).Decode(into)
-}
-
 // describe words an error of the decoder's. Objects may be Secrets, so it shows no value.
 func describe(err error) string {
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
@@ -87,8 +82,8 @@ func describe(err error) string {
 		}
 		return fmt.Sprintf("%q has the wrong type", wrong.Field)
 	}
-	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		return fmt.Sprintf("it is not JSON at byte %d", syntax.Offset)
+	if _, ok := errors.AsType[*json.SyntaxError](err); ok {
+		return "it is not JSON (" + err.Error() + ")"
 	}
 	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
 		return "it ends before a JSON value is complete"
