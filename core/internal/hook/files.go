@@ -3,6 +3,7 @@ package hook
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"io"
 	"slices"
 	"strings"
@@ -11,6 +12,7 @@ import (
 	"github.com/davit-operator/davit/internal/hook/config"
 	"github.com/davit-operator/davit/internal/hook/metricfile"
 	"github.com/davit-operator/davit/internal/hook/patchfile"
+	"github.com/davit-operator/davit/internal/hook/review"
 )
 
 // The files of a run, by their index.
@@ -78,20 +80,15 @@ func (r reader) read(contents [][]byte, failed bool) port.View {
 	if failed {
 		return &output{operations: slices.DeleteFunc(operations, func(o patchfile.Operation) bool { return !o.DespiteFailure })}
 	}
-	for _, file := range []struct {
-		index    int
-		variable string
-	}{{admissionFile, "ADMISSION_RESPONSE_PATH"}, {conversionFile, "CONVERSION_RESPONSE_PATH"}} {
-		if err := decodeValues(contents[file.index], 1); err != nil {
-			return &output{unreadable: "what it wrote to " + file.variable + " is not JSON (" + err.Error() + ")"}
-		}
+	if err := review.CheckFiles(contents[admissionFile], contents[conversionFile]); err != nil {
+		return &output{unreadable: err.Error()}
 	}
 	if err != nil {
 		return &output{unreadable: err.Error()}
 	}
 	out := &output{operations: operations}
 	if out.groups, out.warnings, err = metricfile.Parse(r.hook, contents[metricsFile], r.accumulate); err != nil {
-		if decodeValues(contents[metricsFile], len(contents[metricsFile])) != nil {
+		if !isJSON(contents[metricsFile]) {
 			return &output{unreadable: err.Error()}
 		}
 		out.refused = []string{err.Error()}
@@ -102,16 +99,13 @@ func (r reader) read(contents [][]byte, failed bool) port.View {
 	return out
 }
 
-// decodeValues checks the syntax of up to n JSON values.
-func decodeValues(data []byte, n int) error {
+// isJSON checks the syntax of a stream of values.
+func isJSON(data []byte) bool {
 	decoder := json.NewDecoder(bytes.NewReader(bytes.TrimPrefix(data, []byte("\ufeff"))))
-	for range n {
+	for {
 		var value json.RawMessage
-		if err := decoder.Decode(&value); err == io.EOF {
-			break
-		} else if err != nil {
-			return err
+		if err := decoder.Decode(&value); err != nil {
+			return errors.Is(err, io.EOF)
 		}
 	}
-	return nil
 }

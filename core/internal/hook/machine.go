@@ -52,7 +52,7 @@ type Machine struct {
 	runs    map[port.ID]*run
 	pauses  timer.Queue[*run]
 	calls   map[uint64]*run // of webhooks, by token
-	waiting []*run          // calls that wait for room
+	waiting []*run          // calls that wait for room, or for snapshots
 }
 
 // hook is one, with what it has come to in this process.
@@ -175,6 +175,7 @@ func (m *Machine) stop() {
 		}
 	}
 	m.retire(nil)
+	m.startCalls()
 }
 
 // retire ends all schedules and events, and the watches but those of the monitors to keep.
@@ -194,6 +195,9 @@ func (m *Machine) route(reply port.Reply) {
 		return
 	}
 	m.watched(reply)
+	if _, event := reply.(port.Observed); !event {
+		m.startCalls()
+	}
 }
 
 // tick is where hooks start, so that each gets all that has arrived.

@@ -2,6 +2,7 @@ package hook_test
 
 import (
 	"maps"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -175,6 +176,14 @@ var _ = Describe("a hook with a webhook", func() {
 		r.wait(0)
 		Expect(r.finish(true)).To(ConsistOf(HaveField("Objects", ConsistOf(item{"x=2"}))))
 		Expect(r.runs).To(ConsistOf(HaveField("Name", "b")))
+	})
+
+	It("holds a call until its snapshot is listed", func() {
+		lookups := slices.Clone(r.Step(r.now, port.Start{}))
+		ask(1)
+		Expect(r.runs).To(BeEmpty())
+		r.take(lookups)
+		Expect(inputOf(r.runs[0])).To(ContainSubstring("x=1"))
 	})
 
 	It("runs 16 calls at a time, ends one that is abandoned, and refuses the 1,001st", func() {

@@ -43,12 +43,27 @@ func (m *Machine) asked(in port.Asked) {
 }
 
 func (m *Machine) admit(r *run) {
-	if r.hook.calls >= maxCallsRunning {
-		m.waiting = append(m.waiting, r)
-		return
-	}
-	r.hook.calls++
-	m.launch(r)
+	m.waiting = append(m.waiting, r)
+	m.startCalls()
+}
+
+// startCalls starts those that need wait no longer.
+func (m *Machine) startCalls() {
+	m.waiting = slices.DeleteFunc(m.waiting, func(r *run) bool {
+		if r.hook.calls >= maxCallsRunning || !m.stopped && r.awaitsSnapshots() {
+			return false
+		}
+		r.hook.calls++
+		m.launch(r)
+		return true
+	})
+}
+
+// awaitsSnapshots holds an admission call while its snapshots are being listed, since empty ones could
+// let through what should be denied. A conversion never waits: that list may need it.
+func (r *run) awaitsSnapshots() bool {
+	b := r.first.binding
+	return b.Admission != nil && slices.ContainsFunc(b.shows, func(mon *monitor) bool { return !mon.settled() && mon.failure() == "" })
 }
 
 func (m *Machine) respond(r *run, problem string) {
@@ -82,9 +97,5 @@ func (m *Machine) endCall(r *run) {
 		return
 	}
 	r.hook.calls--
-	if i := slices.IndexFunc(m.waiting, func(other *run) bool { return other.hook == r.hook }); i >= 0 {
-		next := m.waiting[i]
-		m.waiting = slices.Delete(m.waiting, i, i+1)
-		m.admit(next)
-	}
+	m.startCalls()
 }
