@@ -7,6 +7,7 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/utils/ptr"
 
 	"github.com/davit-operator/davit/sim/internal/cluster"
@@ -17,7 +18,9 @@ import (
 type spec struct {
 	paused, suspended bool
 	// pinned says that its strategy keeps some pods on an earlier template.
-	pinned      bool
+	pinned bool
+	// lost says that its selector does not find its pods.
+	lost        bool
 	empty       bool          // it wants no pods
 	deadline    time.Duration // for progress, or zero
 	restartAt   time.Time
@@ -48,6 +51,9 @@ func specOf(kind *kinds.Kind, object cluster.Object) spec {
 		seconds, _ := beside["progressDeadlineSeconds"].(int64)
 		s := spec{paused: beside["paused"] == true, pinned: beside["updateStrategy"] != nil,
 			empty: beside["replicas"] == int64(0), deadline: time.Duration(seconds) * time.Second}
+		wanted, _, _ := unstructured.NestedStringMap(beside, "selector", "matchLabels")
+		have, _, _ := unstructured.NestedStringMap(beside, kind.Template[len(kind.Template)-1], "metadata", "labels")
+		s.lost = len(have) == 0 || !labels.SelectorFromSet(wanted).Matches(labels.Set(have))
 		if at, given := beside["restartAt"].(string); given && kind.IsArgoRollout() {
 			s.restartAt, _ = time.Parse(time.RFC3339, at) // A bad time asks for nothing.
 		}

@@ -42,7 +42,7 @@ func (j *judge) readPolicy(key kinds.Key, v *version, s *Settings) {
 	switch word := strings.ToLower(strings.TrimSpace(v.asked[2])); word {
 	case "", "rollout":
 	case "evict":
-		if v.evict = true; isBatch(key.Kind) || len(v.Revision.Template.Labels) == 0 {
+		if v.evict = true; isBatch(key.Kind) || v.lost {
 			fault(StrategyAnnotation, isBatch(key.Kind))
 		}
 	default:

@@ -96,9 +96,11 @@ func (w *world) settled() bool {
 func (w *world) quiesce() {
 	const patience = 3
 	for fruitless := 0; fruitless < patience && !w.over() && !w.settled(); fruitless++ {
-		before := len(w.run.Writes)
+		before, refusals := len(w.run.Writes), w.result.Reached["WriteRefused"]
 		w.refused = false
 		w.runUntil(w.horizon(), w.settled)
+		// Some refusals are no failed request, such as a selector that finds no pod to evict.
+		w.refused = w.refused || w.result.Reached["WriteRefused"] > refusals+1
 		switch {
 		case w.refused && !slices.ContainsFunc(w.run.Writes[before:], func(x judge.Write) bool { return x.Key.Kind == kinds.Pod }):
 			fruitless = patience
