@@ -77,7 +77,7 @@ func Explain(ctx context.Context, q Question) (Explanation, error) {
 	_, _ = rand.Read(config.Entropy[:]) // It never fails.
 	driver := NewDriver(config, ports)
 	driver.client = *client
-	if err := driver.readOnce(ctx, config.Restart.Peers.StandIn); err != nil {
+	if err := driver.readOnce(ctx); err != nil {
 		return Explanation{}, err
 	}
 	return Explanation{Text: driver.Explain(ports.Clock.Now(), ref, object), Absent: object == nil, Caveat: caveat}, nil
@@ -88,7 +88,7 @@ func notWatched(ref port.Ref, why string) string {
 }
 
 // readOnce starts the core and carries out its reads. It gives no tick, so nothing falls due, and its watches see nothing.
-func (d *Driver) readOnce(ctx context.Context, standIn bool) error {
+func (d *Driver) readOnce(ctx context.Context) error {
 	for queue := d.Step(d.ports.Clock.Now(), port.Start{}); len(queue) > 0; queue = queue[1:] {
 		var reply port.Reply
 		switch request := queue[0].(type) {
@@ -100,13 +100,8 @@ func (d *Driver) readOnce(ctx context.Context, standIn bool) error {
 			continue
 		}
 		// The core does without a digest key, and without a kind that is not served.
-		switch failure := reply.Failed(); {
-		case failure == nil:
-		case failure.Class != port.NotFound:
+		if failure := reply.Failed(); failure != nil && failure.Class != port.NotFound {
 			return errors.New(failure.Message)
-		case standIn && queue[0].Header().Target.Name == keyName:
-			// A stand-in lacks the key only if its role forbids making one, so its records have none.
-			failure.Class, failure.Denied = port.Refused, true
 		}
 		queue = append(queue, d.Step(d.ports.Clock.Now(), reply)...)
 	}

@@ -63,7 +63,7 @@ var _ = Describe("Explain", func() {
 		deny(`^POST .*/secrets`, "create")
 		editAfterAnOperator()
 
-		Expect(Explain(ctx, q)).To(And(HaveField("Text", HavePrefix("shop/deployment/0 is stale")), HaveField("Caveat", "")))
+		Expect(Explain(ctx, q)).To(And(HaveField("Text", And(HavePrefix("shop/deployment/0 is stale"), Not(ContainSubstring("digest key")))), HaveField("Caveat", "")))
 	})
 
 	It("reads the namespaces that restart-after leads to, through a cycle too", func(ctx context.Context) {

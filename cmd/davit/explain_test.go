@@ -38,7 +38,8 @@ var _ = Describe("davit explain", func() {
 
 	DescribeTable("answers",
 		func(ctx context.Context, line string, status int, verdict string) {
-			Expect(davit(ctx, strings.Fields("explain "+line)...)).To(And(HaveField("Status", status), HaveField("Stdout", HavePrefix(verdict))))
+			result := davit(ctx, strings.Fields("explain "+line)...)
+			Expect(result).To(And(HaveField("Status", status), HaveField("Stdout", HavePrefix(verdict))), result.Stderr)
 		},
 		Entry(nil, "deployment/web", 0, "of-context/deployment/web is current\n"),
 		Entry(nil, "deploy web --leader-elect --listen=:8080", 0, "of-context/deployment/web is current\n"),
