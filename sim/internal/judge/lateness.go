@@ -30,6 +30,10 @@ func (j *judge) checkLateness(w *workload) {
 		if troubles := j.troublesIn(v.Seq, end.Seq); len(troubles) > 0 {
 			end = troubles[0].From
 		}
+		// A restart that is refused is tried again after a back-off.
+		if k := slices.IndexFunc(w.Versions[i:last+1], func(v version) bool { return v.evict && v.lost }); k >= 0 && w.Versions[i+k].Seq < end.Seq {
+			end = w.Versions[i+k].Moment
+		}
 		if k := slices.IndexFunc(j.Refusals, func(r Sent) bool { return r.Seq < end.Seq && r.Key.Kind == kinds.Pod }); k >= 0 && w.at(end.Seq).evict {
 			end = j.Refusals[k].Moment // It may not list the pods.
 		}
