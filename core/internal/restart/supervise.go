@@ -76,7 +76,8 @@ func (m *Machine) supervise(now time.Time, w *workload) {
 		}
 	}
 	j.Last.Open = j.Last.Open && s.running
-	if healthy && p.available > 0 && (j.Last.Failed || len(j.Failed) > 0) {
+	// A workload with no pods proves nothing. Only a custom kind has wanted set, and its status may have no counts.
+	if healthy && (p.desired > 0 || w.view.wanted != 0) && (j.Last.Failed || len(j.Failed) > 0) {
 		j.Last.Failed, j.Failed = false, nil
 		m.decide(port.Info, reasonFinished, w, "is healthy again, and holds nothing back any more")
 	}

@@ -45,7 +45,7 @@ func (w *Workload) moveCustom(c census, now time.Time) move {
 	case w.paused && c.total > 0:
 		next = w.scale(c, w.Pods[c.total-1].Revision)
 	case w.paused:
-		next = w.scale(c, w.stable)
+		next = w.scale(c, w.lastRun())
 	default:
 		next = w.roll(c, (c.desired+3)/4, c.desired/4)
 	}

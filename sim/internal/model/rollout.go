@@ -101,7 +101,7 @@ func share(value *intstr.IntOrString, of int, roundUp bool) int {
 func (w *Workload) moveDeployment(spec *appsv1.DeploymentSpec, c census) move {
 	switch {
 	case spec.Paused && c.total == 0:
-		return w.scale(c, w.stable)
+		return w.scale(c, w.lastRun())
 	case spec.Paused:
 		return w.scale(c, w.Pods[c.total-1].Revision)
 	case spec.Strategy.Type == appsv1.RecreateDeploymentStrategyType:
@@ -113,6 +113,14 @@ func (w *Workload) moveDeployment(spec *appsv1.DeploymentSpec, c census) move {
 		unavailable = 1
 	}
 	return w.roll(c, surge, unavailable)
+}
+
+// lastRun is the revision that a paused workload with no pods goes back to, or nil if it has never had one.
+func (w *Workload) lastRun() *Revision {
+	if w.stable == nil && len(w.Past) > 0 {
+		return w.Past[len(w.Past)-1].Revision
+	}
+	return w.stable
 }
 
 // scale only makes up the number.
