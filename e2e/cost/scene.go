@@ -35,7 +35,7 @@ var (
 	davitUnlimited = &subject{name: "`davit run`, no rate limit", program: davit,
 		args: []string{"run", "--kube-api-qps=100000", "--kube-api-burst=100000"}}
 	asReloader     = &subject{name: "`davit compat reloader`", program: davit, args: []string{"compat", "reloader"}}
-	inReloaderRole = &subject{name: "The same, in Reloader's role", program: davit,
+	inReloaderRole = &subject{name: "`davit compat reloader` in its chart's role", program: davit,
 		args: []string{"compat", "reloader"}, role: roles.Reloader()}
 	asXing       = &subject{name: "`davit compat` for xing", program: davit, args: []string{"compat", xingName}}
 	realReloader = &subject{name: string(reloader), program: reloader}
