@@ -34,7 +34,7 @@ func (m *Machine) recordOutdated(w *workload) bool {
 		}
 		entries += bit(wanted)
 		differs = differs || wanted && want.digest != entry.digest
-		saysStale = saysStale || has && m.judged(s) && entry.digest != s.live
+		saysStale = saysStale || has && m.judged(s) && entry.digest != s.live && !s.marksLive(entry.digest)
 	}
 	switch {
 	case have == nil:
@@ -95,6 +95,9 @@ func (m *Machine) replacedFor(w *workload, have *record) string {
 func (m *Machine) recordFor(w *workload, restart *attempt) *record {
 	have := w.record
 	r := &record{Format: recordFormat, Key: m.digester.id, Trigger: w.view.trigger, Configs: map[string]map[string]string{}}
+	if !w.view.method.makesJob() {
+		r.Marks = m.marksAfter(w, restart)
+	}
 	if restart == nil {
 		r.Replaced, r.journal = m.replacedFor(w, have), w.journal
 	} else {

@@ -97,7 +97,9 @@ func (m *Machine) resume(now time.Time, w *workload, record *record) {
 		w.rollout.cover = &cover{replaced: record.Replaced, trigger: record.Trigger, byTrigger: true}
 	}
 	for _, s := range w.slots {
-		s.recall(record)
+		if w.view.method.makesJob() || !w.restartedByPeer(s, record) {
+			s.recall(record)
+		}
 		if reverted {
 			s.doubt()
 		}

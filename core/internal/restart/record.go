@@ -24,6 +24,8 @@ type record struct {
 	Replaced string `json:"replaced,omitempty"`
 	// Configs maps a config, then a part of it, to "digest" or "digest.hints".
 	Configs map[string]map[string]string `json:"configs"`
+	// Marks holds the start of each mark that another tool would read, as this write left it.
+	Marks map[string]string `json:"marks,omitempty"`
 	journal
 }
 

@@ -51,20 +51,61 @@ func (w *workload) markFor(s *slot) (string, bool) {
 			return other.config != s.config && other.content() != nil && other.content().hash.String() == hash &&
 				mark.Variable(other.config.id.name, other.config.id.kind.markType()) == variable
 		}))
-	case s.via == direct && s.key == "" && x != nil && slices.Contains(x.configs, name):
+	case w.xingTracks(s):
 		entry, ok := x.record[xingName(s.config.id)]
 		return entry, ok
 	}
 	return "", false
 }
 
+// marksLive reports whether a digest is another tool's mark of the live content.
+func (s *slot) marksLive(digest string) bool {
+	hash, ok := strings.CutPrefix(digest, marked)
+	c := s.content()
+	return ok && c != nil && (hash == c.hash.String() || c.checksum.Matches(hash))
+}
+
+// markDigits is how much of another tool's mark a record keeps.
+const markDigits = 8
+
+func shortMark(hash string) string { return hash[:min(len(hash), markDigits)] }
+
+// markKey tells the two tools' marks for one config apart.
+func (s *slot) markKey() string { return viaPrefixes[s.via] + s.configID }
+
+// marksAfter lists the other tools' marks as a write leaves them.
+func (m *Machine) marksAfter(w *workload, restart *attempt) map[string]string {
+	var marks map[string]string
+	marking := restart != nil && w.view.method == byTemplate
+	for _, s := range w.slots {
+		hash, ok := w.markFor(s)
+		switch c := s.content(); {
+		case c == nil || s.unread || s.retired:
+		case s.via != direct && marking && m.stale(s):
+			hash, ok = c.hash.String(), true
+		case w.xingTracks(s) && !c.checksum.Matches(hash) && (restart != nil || !m.xingPending(w, s.config)):
+			hash, ok = c.checksum.String(), true
+		}
+		if ok && isMark(hash) {
+			marks = with(marks, s.markKey(), shortMark(hash))
+		}
+	}
+	return marks
+}
+
+// restartedByPeer reports whether the other tool has run since the record was written, and has restarted for the live content.
+func (w *workload) restartedByPeer(s *slot, r *record) bool {
+	hash, ok := w.markFor(s)
+	return ok && s.marksLive(marked+hash) && r.Marks[s.markKey()] != shortMark(hash)
+}
+
 // resolveMarks turns a mark of the live content into that content.
 func (s *slot) resolveMarks() {
-	c, before := s.content(), s.staying
+	before := s.staying
 	s.staying = samples{}
 	for _, ran := range before.items[:before.n] {
-		if hash, ok := strings.CutPrefix(ran.digest, marked); ok && c != nil && (hash == c.hash.String() || c.checksum.Matches(hash)) {
-			ran = sample{digest: s.live, content: c, seen: true}
+		if s.marksLive(ran.digest) {
+			ran = sample{digest: s.live, content: s.content(), seen: true}
 		}
 		s.staying.add(ran)
 	}

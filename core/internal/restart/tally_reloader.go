@@ -57,6 +57,10 @@ func (t *reloaderTally) count(metric *port.Metric, labels ...string) {
 func (t *reloaderTally) declare() {
 	t.m.box.Measure(t.executed, 0, "true")
 	t.m.box.Measure(t.executed, 0, "false")
+	for _, kind := range t.m.projector.kinds {
+		t.m.box.Measure(t.scanned, 0, kind.Resource.Kind)
+		t.m.box.Measure(t.matched, 0, kind.Resource.Kind)
+	}
 	for _, metric := range []*port.Metric{t.retries, t.adds, t.depth} {
 		t.m.box.Measure(metric, 0)
 	}

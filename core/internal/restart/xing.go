@@ -56,6 +56,15 @@ func (x *xingView) rawRecord() string {
 
 func xingName(id configID) string { return id.kind.String() + "/" + id.namespace + "/" + id.name }
 
+func (w *workload) xingTracks(s *slot) bool {
+	return s.via == direct && s.key == "" && w.view.xing != nil && slices.Contains(w.view.xing.configs, s.reference.config)
+}
+
+// xingPending reports whether the config's entry must stay as it is until a restart.
+func (m *Machine) xingPending(w *workload, c *config) bool {
+	return slices.ContainsFunc(w.slots, func(s *slot) bool { return s.config == c && m.stale(s) })
+}
+
 // xingRecordFor is the text that xing's record should be given, or empty if it is right as it is.
 func (m *Machine) xingRecordFor(w *workload, restarting bool) string {
 	x := w.view.xing
@@ -67,7 +76,7 @@ func (m *Machine) xingRecordFor(w *workload, restarting bool) string {
 		c := m.configs.find(name.in(w.ref.Namespace))
 		key := xingName(c.id)
 		entry, has := x.record[key]
-		pending := !restarting && slices.ContainsFunc(w.slots, func(s *slot) bool { return s.config == c && m.stale(s) })
+		pending := !restarting && m.xingPending(w, c)
 		switch {
 		case c.current != nil && !pending && !c.current.checksum.Matches(entry):
 			want[key] = c.current.checksum.String()
