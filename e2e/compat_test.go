@@ -161,7 +161,7 @@ var _ = It("stands in for xing's controller with no more than its role, and roll
 
 	current.setMode("slow")
 
-	expectAllToSettle(1, "slow", current, stale)
+	expectOneRolloutEach("slow", current, stale)
 	for _, w := range []workload{current, stale} {
 		Expect(w.live()).To(And(
 			HaveField("GetAnnotations()", HaveKeyWithValue(record, recordOf(w.name, slow))),

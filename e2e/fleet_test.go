@@ -35,7 +35,7 @@ var _ = Describe("a limit of one rollout", func() {
 		Expect(rolloutsOf(waiting)).To(HaveEach(0))
 
 		Expect(admin.Delete(ctx, slow.manifest())).To(Succeed())
-		expectAllToSettle(1, "second", waiting...)
+		expectOneRolloutEach("second", waiting...)
 	})
 
 	It("stops a bad config at the first workload that it breaks, until it is corrected", func() {
@@ -64,7 +64,7 @@ var _ = Describe("a limit of one rollout", func() {
 
 		all[0].setMode("second")
 
-		expectAllToSettle(1, "second", held...)
+		expectOneRolloutEach("second", held...)
 		broken.awaitPods("second")
 		Expect(broken.rollouts()).To(Equal(2))
 	})

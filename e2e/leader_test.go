@@ -66,7 +66,7 @@ var _ = Describe("the loss of a leader gives one rollout for each change", func(
 		late.setMode("second")
 
 		standby.awaitMetric("davit_leader", 1)
-		expectAllToSettle(1, "second", done, pending, late)
+		expectOneRolloutEach("second", done, pending, late)
 	})
 
 	It("when it freezes, and wakes with a restart overdue after its successor has made that", func() {
@@ -79,7 +79,7 @@ var _ = Describe("the loss of a leader gives one rollout for each change", func(
 		leader.Signal(syscall.SIGCONT)
 
 		leader.awaitLog("Deposed")
-		expectAllToSettle(1, "second", done, pending, late)
+		expectOneRolloutEach("second", done, pending, late)
 		leader.awaitMetric("davit_leader", 0)
 		Expect(writesOf(ofLeader)[before:]).NotTo(ContainElement(Not(ContainSubstring("/leases"))))
 	})
@@ -89,6 +89,6 @@ var _ = Describe("the loss of a leader gives one rollout for each change", func(
 		late.setMode("second")
 
 		Eventually(standby.log, "5s").Should(ContainSubstring("Elected"))
-		expectAllToSettle(1, "second", done, pending, late)
+		expectOneRolloutEach("second", done, pending, late)
 	})
 })

@@ -101,13 +101,13 @@ func (w workload) expectToSettle(n int, mode string) {
 	Consistently(w.rollouts).Should(Equal(n), "the rollouts of %s", w.name)
 }
 
-// expectAllToSettle is expectToSettle for several workloads, with one wait for them all.
-func expectAllToSettle(n int, mode string, all ...workload) {
+// expectOneRolloutEach is expectToSettle(1, mode) for several workloads, with one wait for them all.
+func expectOneRolloutEach(mode string, all ...workload) {
 	GinkgoHelper()
 	for _, w := range all {
 		w.awaitPods(mode)
 	}
-	Consistently(rolloutsOf).WithArguments(all).Should(HaveEach(n))
+	Consistently(rolloutsOf).WithArguments(all).Should(HaveEach(1))
 }
 
 func rolloutsOf(all []workload) (counts []int) {

@@ -66,7 +66,7 @@ var _ = Describe("losing the API server", func() {
 		for _, w := range both {
 			Eventually(w.rollouts, "1m").ShouldNot(BeZero())
 		}
-		expectAllToSettle(1, "during", both...)
+		expectOneRolloutEach("during", both...)
 		alone.awaitReady()
 	})
 
