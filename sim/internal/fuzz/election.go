@@ -39,6 +39,13 @@ func (g *restarts) election() []action {
 			g.add(f)
 			g.mark()
 		}},
+		// A change falls due just as the leader, cut off from its Lease alone, must have stopped.
+		{weight: 1, do: g.onConfig(func(c *config) {
+			g.add(scenario.Fault{Replica: scenario.Leader, Resource: kinds.Lease, Error: scenario.Unavailable, For: time.Minute})
+			g.wait(pick(g.builder, leasePeriods()...) - pick(g.builder, 0, g.periods[0]))
+			g.edit(c)
+			g.wait(g.periods[0] + time.Second)
+		})},
 		{weight: 1, do: func() { g.add(scenario.Delete{Objects: []kinds.Key{kinds.Lease.Key(kinds.DefaultNamespace, lease)}}) }},
 	}
 }
