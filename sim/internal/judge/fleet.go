@@ -73,8 +73,8 @@ func (j *judge) checkOrder(w *workload, i int, sent Sent) {
 		switch at := &f.Versions[k]; {
 		case rolling && at.rollsAlone() && f.Key.Kind.Status || at.evicting && f.hasPodFromBefore(base, sent.Seq):
 			j.report(InOrder, w.Key, v.Moment, expected, "%s was still rolling", key)
-		case j.calm(base, sent.Seq) && !j.blocked(at, sent.Seq) && !j.contested(f) &&
-			slices.ContainsFunc(at.inputs, func(in *input) bool { return in.staleSince(base, sent.Seq) }):
+		case !j.blocked(at, sent.Seq) && !j.contested(f) &&
+			slices.ContainsFunc(at.inputs, func(in *input) bool { return j.surelyStale(f, k+1, in, sent.Seq) }):
 			j.report(InOrder, w.Key, v.Moment, expected, "%s had yet to restart", key)
 		}
 	}

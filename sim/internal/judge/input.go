@@ -24,6 +24,8 @@ type inputRule struct {
 	tool          tool
 	// search says that it counts only while it asks to be matched.
 	search bool
+	// required says that pods cannot start without the config. To xing that makes it another reference.
+	required bool
 }
 
 // exact says that every difference that a container could see counts.

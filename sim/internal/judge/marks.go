@@ -66,10 +66,10 @@ func (j *judge) marksOf(v *version, in *input, seq int, annotation bool) (fit, s
 		}
 	}
 	switch {
-	case in.at(seq).absent:
+	case in.at(seq).absent && in.goes == never:
 	case in.tool == xing:
 		if sum, has := xingRecordOf(v)[XingName(in.Config)]; has {
-			count(checksumFits(sum, in.Config.Kind, j.ContentAt(in.Config, seq)))
+			count(!in.at(seq).absent && checksumFits(sum, in.Config.Kind, j.ContentAt(in.Config, seq)))
 		}
 	case in.tool == reloader && annotation:
 		if m := markerOf(v.Revision.Template); m.names(in.Config) {
@@ -155,7 +155,7 @@ func (j *judge) checkTakenOver(w *workload) {
 	}
 	for _, in := range first.inputs {
 		fit, stale := j.marksOf(first, in, start, in.tool == reloader && j.annotates(first.Revision.Template))
-		if fit > 0 || stale == 0 || in.at(start).ignored || len(in.between(start, forever)) > 0 {
+		if fit > 0 || stale == 0 || in.at(start).ignored || in.at(start).absent || len(in.between(start, forever)) > 0 {
 			continue
 		}
 		j.Reach("take-over with a stale mark")
@@ -189,7 +189,7 @@ func (j *judge) checkXingRecord(w *workload, v *version, at model.Moment) {
 func (j *judge) checkMarkers(w *workload, i int) {
 	const expected = "Reloader's marker, with the hash of the config that changed, for the container that reads it"
 	v, before := &w.Versions[i], w.Versions[i-1].Revision.Template
-	template, base := v.Revision.Template, w.Versions[w.lastRenewal(i)].Seq
+	template := v.Revision.Template
 	m, rewritten := markerOf(template), template.Annotations[ReloaderMarker] != before.Annotations[ReloaderMarker]
 	annotates := j.annotates(before)
 	named := false
@@ -202,7 +202,7 @@ func (j *judge) checkMarkers(w *workload, i int) {
 			continue
 		}
 		hash, name, container := j.hashAt(in, v.Seq), ReloaderVariable(in.Config), targetOf(in.Config, &before.Spec)
-		due := j.calm(base, v.Seq) && in.staleSince(base, v.Seq)
+		due := j.surelyStale(w, i, in, v.Seq)
 		values := variables(template, name)
 		shared := slices.ContainsFunc(v.inputs, func(other *input) bool { return other.Config != in.Config && ReloaderVariable(other.Config) == name })
 		written := !maps.Equal(values, variables(before, name))

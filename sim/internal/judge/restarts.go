@@ -84,7 +84,7 @@ func (j *judge) tally(w *workload, i int) {
 		j.Reach("restart of a custom kind")
 	}
 	if slices.ContainsFunc(v.inputs, func(in *input) bool {
-		return in.Config.Kind == providerClass && in.staleSince(w.Versions[w.lastRenewal(i)].Seq, v.Seq)
+		return in.Config.Kind == providerClass && in.staleSince(w.baseFor(i, in), v.Seq)
 	}) {
 		j.Reach("restart for a SecretProviderClass")
 	}
@@ -107,7 +107,8 @@ func (j *judge) checkEarliness(w *workload, i int, firstCause model.Moment) {
 	sent := j.origin(w.Key, v.Moment)
 	s := sent.Settings
 	changes, sure, others := j.stimuli(w, i)
-	if sent.Exiting && s.Peers.Xing != nil && s.Peers.StandIn && (len(inOrder(append([]model.Moment{firstCause}, changes...))) > 1 || !j.calm(firstCause.Seq, firstCause.Seq)) {
+	several := inOrder(slices.Concat([]model.Moment{firstCause}, changes, j.blockings(&w.Versions[i-1], firstCause.Seq, v.Seq)))
+	if sent.Exiting && s.Peers.Xing != nil && s.Peers.StandIn && (len(several) > 1 || !j.calm(firstCause.Seq, firstCause.Seq)) {
 		j.Reach("restart at a clean exit")
 		return
 	}

@@ -154,8 +154,8 @@ func (j *judge) failure(r *rollout) (time.Time, bool) {
 
 // restartedFor lists the inputs for which the operator certainly knew the workload to be stale.
 func (j *judge) restartedFor(r *rollout) []*input {
-	base := r.Versions[r.lastRenewal(r.index)].Seq
 	return slices.DeleteFunc(slices.Clone(r.Versions[r.index-1].inputs), func(in *input) bool {
+		base := r.baseFor(r.index, in)
 		changes := in.between(base, r.sent.Seq)
 		return !in.staleSince(base, r.sent.Seq) || !j.calm(base, changes[len(changes)-1].Seq)
 	})

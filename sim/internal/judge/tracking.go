@@ -185,9 +185,9 @@ func xingReferences(namespace string, spec *corev1.PodSpec) []model.Input {
 func (t *tracking) trackXing(namespace string, r *model.Revision, s *Settings) {
 	t.tools |= xing
 	for _, in := range xingReferences(namespace, &r.Template.Spec) {
-		rule := inputRule{Input: in, tool: xing}
+		rule := inputRule{Input: in, tool: xing, required: requires(r, in.Config)}
 		switch {
-		case in.Optional && !requires(r, in.Config):
+		case in.Optional && !rule.required:
 			rule.appears = must
 		case in.Optional || s.OnDelete:
 			rule.appears = may

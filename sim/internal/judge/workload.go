@@ -69,7 +69,7 @@ func (w *workload) unrestAt(seq int) (model.Period, bool) {
 	return w.Unrest[i], true
 }
 
-// lastRenewal is the last version before i with which pods may have taken, or count as having, the content of its time.
+// lastRenewal is the last version before i that set out to replace the pods, or changed the record or what counts.
 func (w *workload) lastRenewal(i int) int {
 	for k := i - 1; k > 0; k-- {
 		if w.Versions[k].renews() || optsIn(w, k) || changesRecord(w, k) || !slices.Equal(w.Versions[k].inputs, w.Versions[k-1].inputs) {
@@ -77,6 +77,21 @@ func (w *workload) lastRenewal(i int) int {
 		}
 	}
 	return 0
+}
+
+// baseFor is the seq from which the pods of the first n versions count as having the input.
+func (w *workload) baseFor(n int, in *input) int {
+	k := n - 1
+	for k > 0 && !w.Versions[k].renews() && !gains(w, k, in) {
+		k--
+	}
+	return w.Versions[k].Seq
+}
+
+// surelyStale reports whether, at seq, an operator that has seen everything knows the first n versions to be stale for the input.
+func (j *judge) surelyStale(w *workload, n int, in *input, seq int) bool {
+	base := w.baseFor(n, in)
+	return in.staleSince(base, seq) && j.calm(base, seq)
 }
 
 func (j *judge) all() []*workload {

@@ -23,8 +23,7 @@ func (j *judge) checkWrites() {
 			// A new process makes a new key, tries a contested workload again, and reads every pod status.
 		case w.Seq > j.Renewed.Seq && w.Key.Kind == kinds.Event:
 			// It says anew what is wrong, and what it waits for.
-		case w.Seq > j.Renewed.Seq && j.lacksIgnored(w):
-			// It cannot know that a config which is gone had asked to be ignored, and records its absence.
+		case w.Seq > j.Renewed.Seq && j.recordsMore(w):
 		case w.Seq > j.Renewed.Seq:
 			j.report(SettledIsIdle, w.Key, w.Moment, "no write when a settled operator starts again", "the new process wrote it")
 		case w.Seq > j.Settled.Seq:
@@ -46,9 +45,14 @@ func (j *judge) checkOptIn(w *workload) {
 	}
 }
 
-func (j *judge) lacksIgnored(write Write) bool {
+// recordsMore reports whether the write may be a record that the process before had reason to leave out: that of a kind
+// which it was once forbidden to patch, or of a config which had asked to be ignored and is gone.
+func (j *judge) recordsMore(write Write) bool {
 	w := j.namedAt(write.Key, write.Seq)
-	return w != nil && !w.at(write.Seq).restart &&
+	if w == nil || w.indexAt(write.Seq) == 0 || w.at(write.Seq).restart {
+		return false
+	}
+	return isBatch(w.Key.Kind) && slices.ContainsFunc(j.Refusals, func(r Sent) bool { return r.Key.Kind == w.Key.Kind }) ||
 		slices.ContainsFunc(w.at(write.Seq).inputs, func(in *input) bool { return in.at(write.Seq).absent && in.at(write.Seq).ignored })
 }
 
