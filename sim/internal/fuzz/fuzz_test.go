@@ -49,7 +49,7 @@ var _ = Describe("Generate", func() {
 		for run := range uint64(100) {
 			sum.Write(scenario.Encode(fuzz.Generate(seeded(1, run)).Scenario()))
 		}
-		Expect(fmt.Sprintf("%x", sum.Sum(nil)[:8])).To(Equal("8cb21c38e422d52d"),
+		Expect(fmt.Sprintf("%x", sum.Sum(nil)[:8])).To(Equal("3b12b08afef23dff"),
 			"after a change to the generator, update this and the figures in docs/fuzzing.md")
 	})
 

@@ -24,8 +24,9 @@ type inputRule struct {
 	tool          tool
 	// search says that it counts only while it asks to be matched.
 	search bool
-	// required says that pods cannot start without the config. To xing that makes it another reference.
-	required bool
+	// idle says that nothing mounts the volume, and required that pods cannot start without the config.
+	// Under xing, either makes it another reference.
+	idle, required bool
 }
 
 // exact says that every difference that a container could see counts.

@@ -105,7 +105,12 @@ func (j *judge) checkJobLateness(w *workload, from, to model.Moment) {
 func (j *judge) checkLastChange(w *workload, made []model.Moment) {
 	bases := []int{w.Versions[0].Seq}
 	if len(made) > 0 {
-		bases[0] = made[len(made)-1].Seq
+		last := made[len(made)-1]
+		// A Job that a crash kept off the record leaves no trace if the config then changes back.
+		if slices.ContainsFunc(j.troublesIn(last.Seq, forever), func(t Trouble) bool { return t.Blind && t.From.Time.Equal(last.Time) }) {
+			return
+		}
+		bases[0] = last.Seq
 	}
 	for _, v := range w.Versions {
 		if v.Actor != model.Operator && v.Seq > bases[0] {

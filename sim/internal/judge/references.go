@@ -1,6 +1,8 @@
 package judge
 
 import (
+	"slices"
+
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
 
@@ -78,4 +80,11 @@ func volumeReferences(namespace string, v *corev1.Volume) []model.Input {
 		}
 	}
 	return found
+}
+
+// firstToMount is the index of the first container that mounts the volume, counting init containers last, or -1.
+func firstToMount(volume string, spec *corev1.PodSpec) int {
+	return slices.IndexFunc(slices.Concat(spec.Containers, spec.InitContainers), func(c corev1.Container) bool {
+		return slices.ContainsFunc(c.VolumeMounts, func(m corev1.VolumeMount) bool { return m.Name == volume })
+	})
 }

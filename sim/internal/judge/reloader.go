@@ -164,9 +164,7 @@ func targets(namespace string, spec *corev1.PodSpec) []target {
 		return containers[i].Name
 	}
 	for _, volume := range spec.Volumes {
-		i := slices.IndexFunc(containers, func(c corev1.Container) bool {
-			return slices.ContainsFunc(c.VolumeMounts, func(m corev1.VolumeMount) bool { return m.Name == volume.Name })
-		})
+		i := firstToMount(volume.Name, spec)
 		if i < 0 {
 			continue
 		}

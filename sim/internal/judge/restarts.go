@@ -134,7 +134,7 @@ func (j *judge) checkEarliness(w *workload, i int, firstCause model.Moment) {
 	}
 	// Events that arrive late move the deadline in ways that the write log does not show.
 	troubled := slices.ContainsFunc(j.troublesIn(0, v.Seq), func(t Trouble) bool {
-		return t.To.Seq >= v.Seq || !t.To.Time.Add(s.Grace).Before(began.Time)
+		return t.To.Seq >= v.Seq || !t.To.Time.Add(s.Grace+s.checkPeriod()).Before(began.Time)
 	})
 	if quiet < s.Grace && v.Time.Sub(began.Time) < s.MaxDelay && !troubled {
 		j.report(NotEarly, w.Key, v.Moment, expected, "it was restarted %s after the last change and %s after the first, "+

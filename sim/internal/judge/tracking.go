@@ -169,14 +169,17 @@ func (t *tracking) configsIn(annotations map[string]string, name, home string, s
 }
 
 // xingReferences are the three that xing's controller reads: envFrom of either kind, and ConfigMap volumes.
-func xingReferences(namespace string, spec *corev1.PodSpec) []model.Input {
-	var found []model.Input
+func xingReferences(namespace string, spec *corev1.PodSpec) []inputRule {
+	var found []inputRule
 	for _, c := range spec.Containers {
-		found = append(found, wholeReferences(namespace, &c)...)
+		for _, in := range wholeReferences(namespace, &c) {
+			found = append(found, inputRule{Input: in, tool: xing})
+		}
 	}
 	for _, volume := range spec.Volumes {
 		if source := volume.ConfigMap; source != nil {
-			found = append(found, reference(kinds.ConfigMap, namespace, source.Name, source.Optional))
+			in := reference(kinds.ConfigMap, namespace, source.Name, source.Optional)
+			found = append(found, inputRule{Input: in, tool: xing, idle: firstToMount(volume.Name, spec) < 0})
 		}
 	}
 	return found
@@ -184,12 +187,12 @@ func xingReferences(namespace string, spec *corev1.PodSpec) []model.Input {
 
 func (t *tracking) trackXing(namespace string, r *model.Revision, s *Settings) {
 	t.tools |= xing
-	for _, in := range xingReferences(namespace, &r.Template.Spec) {
-		rule := inputRule{Input: in, tool: xing, required: requires(r, in.Config)}
+	for _, rule := range xingReferences(namespace, &r.Template.Spec) {
+		rule.required = requires(r, rule.Config)
 		switch {
-		case in.Optional && !rule.required:
+		case rule.Optional && !rule.required:
 			rule.appears = must
-		case in.Optional || s.OnDelete:
+		case rule.Optional || s.OnDelete:
 			rule.appears = may
 		}
 		if s.OnDelete {
