@@ -23,7 +23,7 @@ func refuse(cluster *clienttesting.Fake, verb string, err error) (relent func())
 	return func() { over.Store(true) }
 }
 
-var forbidden = apierrors.NewForbidden(corev1.Resource("x"), "x", errors.New(`User "davit" cannot get resource "x"`))
+var forbidden = apierrors.NewForbidden(corev1.Resource("x"), "x", errors.New(`user "davit" cannot get resource "x"`))
 
 var _ = Describe("davit's own certificates", func() {
 	var r *rig
