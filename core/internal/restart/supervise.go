@@ -109,7 +109,7 @@ func (w *workload) restarting() bool {
 		return true
 	}
 	mayLand := func(a attempt) bool { return a.version == w.object.Version }
-	return w.state == waiting && (w.survey != nil && w.supervision.placed || slices.ContainsFunc(w.attempts, mayLand))
+	return w.state == waiting && w.supervision.placed && (w.survey != nil || slices.ContainsFunc(w.attempts, mayLand))
 }
 
 func (m *Machine) publish(now time.Time, w *workload, next standing, placed bool, holds []*config) {
