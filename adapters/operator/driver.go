@@ -44,7 +44,7 @@ type Ports struct {
 	Processes Processes
 }
 
-// Driver is one life of the operator. Step, NextWake, Busy, Pending and Explain must be called one at a time.
+// Driver is one life of the operator. Step, NextWake, Busy, Pending, Finishing and Explain must be called one at a time.
 // The other methods are safe for concurrent use.
 type Driver struct {
 	engine    *core.Engine
@@ -200,6 +200,9 @@ func (d *Driver) Busy() int { return d.engine.Busy() }
 
 // Pending is that of [port.Machine].
 func (d *Driver) Pending() []port.Work { return d.engine.Pending() }
+
+// Finishing is that of [core.Engine].
+func (d *Driver) Finishing() bool { return d.engine.Finishing() }
 
 // Explain is that of [core.Engine].
 func (d *Driver) Explain(now time.Time, ref port.Ref, object runtime.Object) string {

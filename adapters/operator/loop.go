@@ -11,12 +11,8 @@ import (
 	"github.com/davit-operator/davit/core/port"
 )
 
-const (
-	// drainTimeout is well inside a pod's default termination grace period.
-	drainTimeout = 10 * time.Second
-	// inboxSize bounds what watches can queue. A full inbox slows them down and loses nothing.
-	inboxSize = 256
-)
+// inboxSize bounds what watches can queue. A full inbox slows them down and loses nothing.
+const inboxSize = 256
 
 // loop owns the driver's core. Everything that blocks runs on other goroutines and reports to inbox.
 type loop struct {
@@ -44,7 +40,7 @@ func newLoop(config core.Config, ports Ports) *loop {
 }
 
 // run returns the number of requests that were still unanswered when it gave up on them.
-func (l *loop) run(stop context.Context) int {
+func (l *loop) run(stop context.Context) (unanswered int, err error) {
 	ctx, cancel := context.WithCancel(context.WithoutCancel(stop))
 	defer l.goroutines.Wait()
 	defer cancel()
@@ -55,18 +51,10 @@ func (l *loop) run(stop context.Context) int {
 		l.settle(ctx)
 	}
 
-	deadline, release := l.clock.WithTimeout(ctx, drainTimeout)
-	defer release()
-	// A backlog of writes would put off the hand-over, and the next process decides them again.
-	for _, request := range l.tasks.stop() {
-		l.unsent = append(l.unsent, notSent(request, "davit is stopping"))
+	if !l.shutDown(ctx) {
+		err = ErrHookCutShort
 	}
-	l.step(port.Stop{})
-	l.settle(ctx)
-	for l.tasks.awaited > 0 && l.wait(deadline.Done()) {
-		l.settle(ctx)
-	}
-	return l.tasks.awaited
+	return l.tasks.awaited, err
 }
 
 // wait blocks until there is something to do, and delivers what has arrived. It reports false once done is closed.
@@ -104,6 +92,9 @@ func (l *loop) settle(ctx context.Context) {
 	}
 	l.tasks.dispatch(func(t *task) context.CancelFunc {
 		own, cancel := context.WithCancel(ctx)
+		if t.isRun() && l.tasks.runsEnded {
+			cancel()
+		}
 		l.goroutines.Go(func() {
 			defer cancel()
 			report := func(reply port.Reply) {

@@ -63,7 +63,7 @@ func startLoop(c *cluster, args ...string) *running {
 	l.clock = &r.clock
 	go func() {
 		defer close(r.done)
-		r.unanswered = l.run(ctx)
+		r.unanswered, _ = l.run(ctx)
 	}()
 	DeferCleanup(func() {
 		r.beginStop()

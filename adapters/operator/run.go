@@ -4,18 +4,13 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
-	"fmt"
 	"log/slog"
-	"net"
 	"os"
 	"strings"
 	"time"
 
-	"github.com/prometheus/client_golang/prometheus"
 	"k8s.io/client-go/rest"
 
-	"github.com/davit-operator/davit/adapters/internal/metrics"
-	"github.com/davit-operator/davit/adapters/internal/server"
 	"github.com/davit-operator/davit/adapters/internal/webhook"
 	"github.com/davit-operator/davit/core"
 	"github.com/davit-operator/davit/core/port"
@@ -42,16 +37,13 @@ type Options struct {
 	Profiler bool
 }
 
-// Run operates on the cluster until ctx ends, and then waits briefly for its last writes.
-// It fails only at start: a cluster that is unreachable or refuses requests is reported and retried.
+// Run operates on the cluster until ctx ends, and then waits for running hooks and its last writes, for 30s at most.
+// It fails only at start, or with [ErrHookCutShort]: a cluster that is unreachable or refuses requests is reported and retried.
 func Run(ctx context.Context, o Options) error {
 	if err := o.complete(); err != nil {
 		return err
 	}
-	var wire metrics.Store
-	if standsInForReloader(o.Config) {
-		o.Cluster.Wrap(wire.Transport)
-	}
+	wire := o.measureWire()
 	ports, err := connect(o.Cluster)
 	if err != nil {
 		return err
@@ -83,25 +75,27 @@ func Run(ctx context.Context, o Options) error {
 	if err := l.serveWebhooks(o, ports); err != nil {
 		return err
 	}
+	var web servers
+	defer web.close()
 	defer l.webhooks.close()
-
-	if o.Listen != "" {
-		stop, err := o.serve(ctx, server.Pages{
-			Metrics: []prometheus.Collector{l.driver.Metrics(), &wire}, NotReady: l.notReady,
-			Explain: l.explainer(o.Config), Live: standsInForReloader(o.Config),
-		})
-		if err != nil {
-			return err
-		}
-		defer stop()
+	if err := web.servePages(ctx, o, l, wire); err != nil {
+		return err
 	}
+	if err := web.serveDebug(ctx, o, l); err != nil {
+		return err
+	}
+
 	o.Logger.Info("starting", "server", o.Cluster.Host, "namespaces", o.Config.Namespaces, "dryRun", o.Config.DryRun)
 	l.webhooks.maintain(ctx, l.clock)
-	if abandoned := l.run(ctx); abandoned > 0 {
+	abandoned, err := l.run(ctx)
+	switch {
+	case err != nil:
+		return err
+	case abandoned > 0:
 		o.Logger.Warn("stopped before the API server had answered; the next start checks what was applied", "requests", abandoned)
-		return nil
+	default:
+		o.Logger.Info("stopped")
 	}
-	o.Logger.Info("stopped")
 	return nil
 }
 
@@ -123,21 +117,6 @@ func (o *Options) complete() error {
 		o.Config.Leader.Identity = cmp.Or(host, "davit") + "_" + strings.ToLower(rand.Text()[:8])
 	}
 	return nil
-}
-
-func (o *Options) serve(ctx context.Context, pages server.Pages) (stop func(), err error) {
-	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", o.Listen)
-	if err != nil {
-		setting := "--listen"
-		if o.Config.Restart.Peers.StandIn {
-			setting = "DAVIT_LISTEN"
-		}
-		return nil, fmt.Errorf("cannot serve metrics and probes: %w; choose another address with %s", err, setting)
-	}
-	web := server.New(pages)
-	go func() { _ = web.Serve(listener) }() // It ends only with Close.
-	o.Logger.Info("listening", "address", listener.Addr().String())
-	return func() { _ = web.Close() }, nil
 }
 
 func logNotes(ctx context.Context, logger *slog.Logger) func(port.Note) {

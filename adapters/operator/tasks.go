@@ -3,9 +3,11 @@ package operator
 import (
 	"context"
 	"math"
+	"slices"
 
 	"github.com/davit-operator/davit/adapters/internal/kube"
 	"github.com/davit-operator/davit/core/port"
+	hookconfig "github.com/davit-operator/davit/internal/hook/config"
 )
 
 // lane is a sort of request with a queue of its own, so that a backlog of one sort holds up no other.
@@ -19,7 +21,8 @@ const (
 	openLane // A watch takes a place only until it is established.
 	eventLane
 	postLane
-	runLane // The core bounds runs, to one for each queue and a number for webhooks.
+	runLane  // The core bounds runs, to one for each queue.
+	callLane // It also bounds the runs for webhooks.
 	rawListLane
 	resolveLane
 	rawObjectLane // for the operations in patch files, which a stop does not drop
@@ -28,7 +31,7 @@ const (
 
 var inFlight = [lanes]int{
 	leaseLane: 4, writeLane: 8, readLane: 4, listLane: 4, openLane: 16, eventLane: 4, postLane: 4,
-	runLane: math.MaxInt, rawListLane: 4, resolveLane: 16, rawObjectLane: 8,
+	runLane: math.MaxInt, callLane: math.MaxInt, rawListLane: 4, resolveLane: 16, rawObjectLane: 8,
 }
 
 // mostQueuedPosts is for a receiver that hangs. Machines bound the other queues, to one request for each object.
@@ -44,6 +47,9 @@ func laneOf(request port.Request) lane {
 	case port.Post:
 		return postLane
 	case port.Run:
+		if slices.ContainsFunc(r.Fields, namesWebhook) {
+			return callLane
+		}
 		return runLane
 	case port.Resolve:
 		return resolveLane
@@ -69,6 +75,11 @@ func laneOf(request port.Request) lane {
 	return writeLane
 }
 
+func namesWebhook(f port.Field) bool {
+	t := hookconfig.Type(f.Value)
+	return f.Key == "event" && (t == hookconfig.Validating || t == hookconfig.Mutating || t == hookconfig.Conversion)
+}
+
 // task is a request on its way.
 type task struct {
 	request port.Request
@@ -79,6 +90,8 @@ type task struct {
 	abort   context.CancelFunc // nil until it is sent
 }
 
+func (t *task) isRun() bool { return t.lane == runLane || t.lane == callLane }
+
 // tasks holds the requests that the core has made and that are not over. Only the loop's goroutine uses it.
 type tasks struct {
 	byID     map[port.ID]*task
@@ -86,6 +99,10 @@ type tasks struct {
 	running  [lanes]int
 	awaited  int
 	stopping bool
+	// dying counts the queued hooks that a lost term has cancelled, and whose processes are still there.
+	// No queued hook starts beside them, should the next term begin at once.
+	dying     int
+	runsEnded bool
 }
 
 func newTasks() *tasks { return &tasks{byID: map[port.ID]*task{}} }
@@ -110,6 +127,9 @@ func (ts *tasks) add(request port.Request) bool {
 // dispatch calls send for each task whose turn it is.
 func (ts *tasks) dispatch(send func(*task) context.CancelFunc) {
 	for l, queue := range ts.queued {
+		if lane(l) == runLane && ts.dying > 0 {
+			continue
+		}
 		for ; len(queue) > 0 && ts.running[l] < inFlight[l]; queue[0], queue = nil, queue[1:] {
 			if t := queue[0]; !t.over {
 				ts.running[l]++
@@ -125,6 +145,9 @@ func (ts *tasks) answered(t *task, reply port.Reply) bool {
 	if t.running {
 		t.running = false
 		ts.running[t.lane]--
+		if t.over && t.lane == runLane {
+			ts.dying--
+		}
 	}
 	wanted := !t.over
 	switch reply.(type) {
@@ -170,6 +193,9 @@ func (ts *tasks) end(t *task) {
 	delete(ts.byID, t.request.Header().ID)
 	if t.awaited {
 		ts.awaited--
+	}
+	if t.running && t.lane == runLane {
+		ts.dying++
 	}
 	if t.abort != nil {
 		t.abort()

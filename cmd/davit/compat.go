@@ -8,7 +8,6 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
-	"net/http/pprof"
 	"os"
 	"runtime"
 	"strings"
@@ -24,6 +23,7 @@ import (
 	"github.com/davit-operator/davit/internal/compat"
 	"github.com/davit-operator/davit/internal/flagenv"
 	"github.com/davit-operator/davit/internal/logging"
+	"github.com/davit-operator/davit/internal/profiler"
 	"github.com/davit-operator/davit/internal/version"
 )
 
@@ -151,19 +151,13 @@ func announce(ctx context.Context, setup compat.Setup, cluster *rest.Config, log
 	}
 }
 
-// serveProfiler leaves out /debug/pprof/cmdline, since the command line may hold a webhook's URL.
 func serveProfiler(ctx context.Context, address string, logger *slog.Logger) {
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", address)
 	if err != nil {
 		logger.Error("cannot serve the profiler; choose another address with --pprof-addr", "detail", err.Error())
 		return
 	}
-	mux := http.NewServeMux()
-	mux.HandleFunc("/debug/pprof/", pprof.Index)
-	mux.HandleFunc("/debug/pprof/profile", pprof.Profile)
-	mux.HandleFunc("/debug/pprof/symbol", pprof.Symbol)
-	mux.HandleFunc("/debug/pprof/trace", pprof.Trace)
-	web := &http.Server{Handler: mux, ReadHeaderTimeout: 10 * time.Second}
+	web := &http.Server{Handler: profiler.Handler(), ReadHeaderTimeout: 10 * time.Second}
 	context.AfterFunc(ctx, func() { _ = web.Close() })
 	logger.Info("profiling", "address", listener.Addr().String())
 	_ = web.Serve(listener) // It ends only with Close.

@@ -14,6 +14,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/davit-operator/davit/adapters/operator"
 	"github.com/davit-operator/davit/internal/compat"
 	"github.com/davit-operator/davit/internal/flagenv"
 )
@@ -21,7 +22,7 @@ import (
 // The exit statuses of every command.
 const (
 	exitOK       = 0
-	exitFailed   = 1 // an expectation or invariant
+	exitFailed   = 1 // an expectation or invariant, or a hook that outlasted a stop
 	exitBadInput = 2 // or a bad set-up
 )
 
@@ -54,6 +55,7 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		SilenceErrors: true,
 	}
 	root.AddCommand(runCommand(), compatCommand(), explainCommand(), testCommand(), fuzzCommand(), schemaCommand(), lintCommand(), hookLibraryCommand())
+	root.AddCommand(debugCommands("DAVIT_DEBUG_UNIX_SOCKET", "DEBUG_UNIX_SOCKET")...)
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see `%s --help`", flagenv.WithFix(err), cmd.CommandPath())
 	})
@@ -66,6 +68,9 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	}
 	if err != nil {
 		_, _ = fmt.Fprintln(stderr, err)
+		if errors.Is(err, operator.ErrHookCutShort) {
+			return exitFailed
+		}
 		return exitBadInput
 	}
 	return exitOK

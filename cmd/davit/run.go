@@ -62,6 +62,10 @@ Every flag has an environment variable: --dry-run is DAVIT_DRY_RUN. The flag win
 	f.bind(flags)
 	bindWebhookFlags(flags, &f.Webhooks)
 	flags.StringVar(&f.Listen, "listen", "127.0.0.1:8080", `address for /metrics, /healthz, /readyz and /explain; "" for none`)
+	flags.BoolVar(&f.Profiler, "enable-pprof", false, "serve Go's profiler at --listen too")
+	flags.StringVar(&f.Processes.TempDir, "hook-tmp-dir", "", "`folder` for the files of each run of a hook (default: $TMPDIR, or /tmp)")
+	flags.BoolVar(&f.Processes.KeepFiles, "hook-keep-files", false, "keep those files, which may hold Secrets")
+	flags.StringVar(&f.Debug.Socket, "debug-unix-socket", "", "open a socket at this `path` for the commands queue, hook, config and raw")
 	flags.StringVar(&f.logFormat, "log-format", "json", "json or text")
 	flags.StringVar(&f.logLevel, "log-level", "info", "debug, info, warn or error")
 	return cmd

@@ -34,6 +34,7 @@ func asShellOperator(ctx context.Context, args []string, stdout, stderr io.Write
 			cmd.Println("jqFilter implementation: using itchyny/gojq")
 		},
 	})
+	root.AddCommand(debugCommands("DEBUG_UNIX_SOCKET")...)
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see `%s --help`", flagenv.WithFix(err), cmd.CommandPath())
 	})

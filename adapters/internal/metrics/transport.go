@@ -17,11 +17,20 @@ var (
 
 // Transport measures the requests that pass through next, in the series that client-go's users know.
 // client-go's own hooks for that are global, and can be set only once in a process.
-func (s *Store) Transport(next http.RoundTripper) http.RoundTripper { return measured{next, s} }
+func (s *Store) Transport(next http.RoundTripper) http.RoundTripper {
+	return measured{next, func(r *http.Request, code string, took time.Duration) {
+		s.Apply(port.Measure{Metric: restRequests, Labels: []string{code, r.Method, r.URL.Host}, Add: 1})
+		if !isWatch(r) {
+			s.Apply(port.Measure{Metric: restDuration, Labels: []string{r.Method, r.URL.Host}, Add: took.Seconds()})
+		}
+	}}
+}
+
+func isWatch(r *http.Request) bool { return r.URL.Query().Has("watch") }
 
 type measured struct {
-	next  http.RoundTripper
-	store *Store
+	next   http.RoundTripper
+	record func(r *http.Request, code string, took time.Duration)
 }
 
 func (m measured) RoundTrip(r *http.Request) (*http.Response, error) {
@@ -31,10 +40,7 @@ func (m measured) RoundTrip(r *http.Request) (*http.Response, error) {
 	if err == nil {
 		code = strconv.Itoa(response.StatusCode)
 	}
-	m.store.Apply(port.Measure{Metric: restRequests, Labels: []string{code, r.Method, r.URL.Host}, Add: 1})
-	if !r.URL.Query().Has("watch") {
-		m.store.Apply(port.Measure{Metric: restDuration, Labels: []string{r.Method, r.URL.Host}, Add: time.Since(began).Seconds()})
-	}
+	m.record(r, code, time.Since(began))
 	return response, err
 }
 

@@ -9,6 +9,8 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
+
+	"github.com/davit-operator/davit/internal/profiler"
 )
 
 // Pages are the sources of what a server says.
@@ -19,6 +21,9 @@ type Pages struct {
 	// Live adds /live, which is Reloader's name for /healthz.
 	Live    bool
 	Explain Explainer
+	// HookMetrics, if set, adds /metrics/hooks, /discovery and /.
+	HookMetrics prometheus.Collector
+	Profiler    bool
 }
 
 // New returns a server for /metrics, /healthz, /readyz and /explain.
@@ -34,6 +39,12 @@ func New(pages Pages) *http.Server {
 	mux.Handle("GET /explain", pages.Explain)
 	if pages.Live {
 		mux.HandleFunc("GET /live", func(w http.ResponseWriter, _ *http.Request) { _, _ = fmt.Fprint(w, "alive") })
+	}
+	if pages.HookMetrics != nil {
+		addHookPages(mux, pages)
+	}
+	if pages.Profiler {
+		mux.Handle("/debug/pprof/", profiler.Handler())
 	}
 	return &http.Server{Handler: mux, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute}
 }

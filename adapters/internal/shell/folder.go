@@ -54,7 +54,7 @@ func newFolder(parent string, keep bool) (*folder, error) {
 }
 
 func noRoom(err error) error {
-	return fmt.Errorf("cannot make its temporary files: %w; mount a writable volume there, or name another folder with TMPDIR (--tmp-dir under compat)", err)
+	return fmt.Errorf("cannot make its temporary files: %w; mount a writable volume there, or name another folder with --hook-tmp-dir (--tmp-dir under compat)", err)
 }
 
 // claimFolder gives neither a folder nor an error if another process swept it away before it was locked.

@@ -71,7 +71,7 @@ var _ = Describe("a run", func() {
 
 	It("says what to do about a temp folder that cannot be written to", func(ctx context.Context) {
 		broken := &Runner{TempDir: file("plain", "", 0o644)}
-		Expect(broken.Run(ctx, request(script("")))).To(failWith(ContainSubstring("name another folder with TMPDIR")))
+		Expect(broken.Run(ctx, request(script("")))).To(failWith(ContainSubstring("name another folder with --hook-tmp-dir")))
 	})
 })
 

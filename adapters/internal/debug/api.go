@@ -1,0 +1,113 @@
+// Package debug serves the debug API: the queues, the hooks' snapshots and the log level.
+// Its paths and answers are shell-operator's.
+package debug
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+	utiljson "k8s.io/apimachinery/pkg/util/json"
+
+	"github.com/davit-operator/davit/internal/hook/status"
+)
+
+// Source gives the state of the hooks, or nil if there are none.
+type Source func(context.Context) (*status.Status, error)
+
+// view makes an answer. Its text form is its JSON, unless it is a [fmt.Stringer].
+type view func(*http.Request) (any, error)
+
+// badRequest is an error of the caller's.
+type badRequest struct{ error }
+
+var contentTypes = map[string]string{"json": "application/json", "yaml": "application/yaml", "text": "text/plain; charset=utf-8"}
+
+// Handler serves the API. level may be nil.
+func Handler(source Source, level *Level) http.Handler {
+	mux := http.NewServeMux()
+	mux.HandleFunc("GET /{$}", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "debug endpoint is alive") })
+	for format := range contentTypes {
+		mux.Handle("GET /queue/main."+format, source.view(mainQueue).as(format))
+		mux.Handle("GET /queue/list."+format, source.view(allQueues).as(format))
+		mux.Handle("GET /hook/list."+format, source.view(hookNames).as(format))
+		if level != nil {
+			mux.Handle("GET /config/list."+format, view(level.list).as(format))
+		}
+	}
+	// A hook's name may hold slashes, so no pattern can say what follows it.
+	mux.HandleFunc("GET /hook/{rest...}", func(w http.ResponseWriter, r *http.Request) {
+		for format := range contentTypes {
+			if name, ok := strings.CutSuffix(r.PathValue("rest"), "/snapshots."+format); ok {
+				r.SetPathValue("hook", name)
+				source.view(snapshots).as(format)(w, r)
+				return
+			}
+		}
+		http.NotFound(w, r)
+	})
+	if level != nil {
+		mux.HandleFunc("POST /config/set", func(w http.ResponseWriter, r *http.Request) {
+			if err := level.set(r.PostFormValue("name"), r.PostFormValue("value"), r.PostFormValue("duration")); err != nil {
+				http.Error(w, err.Error(), http.StatusBadRequest)
+			}
+		})
+	}
+	return http.NewCrossOriginProtection().Handler(mux)
+}
+
+func (source Source) view(of func(*status.Status, *http.Request) (any, error)) view {
+	return func(r *http.Request) (any, error) {
+		now, err := source(r.Context())
+		if err != nil {
+			return nil, err
+		}
+		if now == nil {
+			now = &status.Status{Queues: []status.Queue{{Name: "main"}}}
+		}
+		return of(now, r)
+	}
+}
+
+func (v view) as(format string) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		var body []byte
+		answer, err := v(r)
+		if err == nil {
+			body, err = encode(answer, format)
+		}
+		switch _, bad := err.(badRequest); { //nolint:errorlint // Nothing wraps it.
+		case bad:
+			http.Error(w, err.Error(), http.StatusBadRequest)
+		case err != nil:
+			http.Error(w, err.Error(), http.StatusInternalServerError)
+		default:
+			w.Header().Set("Content-Type", contentTypes[format])
+			_, _ = w.Write(body)
+		}
+	}
+}
+
+func encode(answer any, format string) ([]byte, error) {
+	if text, ok := answer.(fmt.Stringer); ok && format == "text" {
+		return []byte(text.String()), nil
+	}
+	body, err := json.Marshal(answer)
+	if err != nil || format != "yaml" {
+		return append(body, '\n'), err
+	}
+	var plain any
+	if err := utiljson.Unmarshal(body, &plain); err != nil { // It keeps integers whole.
+		return nil, err
+	}
+	var out bytes.Buffer
+	encoder := yaml.NewEncoder(&out)
+	encoder.SetIndent(2)
+	err = encoder.Encode(plain)
+	return out.Bytes(), err
+}

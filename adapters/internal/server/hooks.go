@@ -1,0 +1,34 @@
+package server
+
+import (
+	"io"
+	"net/http"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+)
+
+const index = `<!DOCTYPE html>
+<title>davit</title>
+<h1>davit</h1>
+<ul>
+<li><a href="metrics">Its own metrics</a>
+<li><a href="metrics/hooks">The metrics that hooks have written</a>
+<li><a href="readyz">Readiness</a>
+<li><a href="discovery">All routes</a>
+</ul>
+`
+
+// addHookPages adds what shell-operator serves beside /metrics.
+func addHookPages(mux *http.ServeMux, pages Pages) {
+	registry := prometheus.NewRegistry()
+	registry.MustRegister(pages.HookMetrics)
+	// One hook's bad series must not cost the others theirs.
+	mux.Handle("GET /metrics/hooks", promhttp.HandlerFor(registry, promhttp.HandlerOpts{Registry: registry, ErrorHandling: promhttp.ContinueOnError}))
+	routes := "GET /\nGET /discovery\nGET /explain\nGET /healthz\nGET /metrics\nGET /metrics/hooks\nGET /readyz\n"
+	if pages.Profiler {
+		routes += "GET /debug/pprof/*\n"
+	}
+	mux.HandleFunc("GET /discovery", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, routes) })
+	mux.HandleFunc("GET /{$}", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, index) })
+}
