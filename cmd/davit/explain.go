@@ -14,6 +14,7 @@ import (
 
 	"github.com/davit-operator/davit/adapters/operator"
 	"github.com/davit-operator/davit/core"
+	"github.com/davit-operator/davit/internal/compat"
 	"github.com/davit-operator/davit/internal/flagenv"
 	"github.com/davit-operator/davit/internal/logging"
 )
@@ -145,6 +146,9 @@ func (f *explainFlags) completeConfig(toolArgs []string) error {
 	tool, err := findTool(f.tool)
 	if err != nil {
 		return err
+	}
+	if tool == compat.ShellOperator {
+		return errors.New("shell-operator restarts no workload, so there is nothing to explain; for its hooks, see `davit queue list`")
 	}
 	flags, err := parseToolFlags(tool, toolArgs)
 	if err != nil {

@@ -21,7 +21,7 @@ func TestDavit(t *testing.T) {
 
 // No spec may find the cluster or the settings of whoever runs it.
 var _ = BeforeEach(func() {
-	settings := regexp.MustCompile(`^(DAVIT_|KUBERNETES_|POD_|RELOADER_|ALERT_|RESTART_|IGNORED_ERRORS|VERBOSE)`)
+	settings := regexp.MustCompile(`^(DAVIT_|KUBERNETES_|POD_|RELOADER_|ALERT_|RESTART_|IGNORED_ERRORS|VERBOSE|SHELL_OPERATOR_|KUBE_|LOG_|DEBUG_|TRACING_|OBJECT_PATCHER_|\w+_WEBHOOK_)`)
 	for _, variable := range os.Environ() {
 		if name, _, _ := strings.Cut(variable, "="); settings.MatchString(name) {
 			GinkgoT().Setenv(name, "")
