@@ -44,6 +44,9 @@ func (s *scene) play(ctx context.Context, assets string, given binaries) (measur
 	if c.admin, err = kubernetes.NewForConfig(server.Config); err != nil {
 		return nil, err
 	}
+	if s == hooks {
+		return c.playHooks(ctx, given)
+	}
 	if err := c.fill(ctx); err != nil {
 		return nil, err
 	}

@@ -20,6 +20,7 @@ import (
 	"github.com/go-logr/logr"
 	"k8s.io/klog/v2"
 
+	"github.com/davit-operator/davit/e2e/internal/netns"
 	"github.com/davit-operator/davit/internal/controlplane"
 )
 
@@ -46,9 +47,10 @@ func main() {
 
 func run(ctx context.Context) (status int, err error) {
 	paths := map[program]*string{
-		davit:    flag.String("davit", "bin/davit", "path of davit"),
-		reloader: flag.String("reloader", "", "path of Reloader"),
-		xing:     flag.String("xing", "", "path of xing's controller"),
+		davit:         flag.String("davit", "bin/davit", "path of davit"),
+		reloader:      flag.String("reloader", "", "path of Reloader"),
+		xing:          flag.String("xing", "", "path of xing's controller"),
+		shellOperator: flag.String("shell-operator", "", "path of shell-operator"),
 	}
 	only := flag.String("scenes", "", "comma-separated scenes to run (default: all)")
 	flag.Parse()
@@ -64,12 +66,9 @@ func run(ctx context.Context) (status int, err error) {
 	if err != nil {
 		return 0, err
 	}
-	if given[reloader] != "" || given[xing] != "" {
-		if os.Getenv(isolatedVariable) == "" {
-			return rerunIsolated(ctx)
-		}
-		if err := raiseLoopback(); err != nil {
-			return 0, err
+	if len(given) > 1 {
+		if inside, status, err := netns.Enter(ctx); !inside {
+			return status, err
 		}
 	}
 

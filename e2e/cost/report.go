@@ -14,22 +14,10 @@ import (
 
 // report is Markdown, as docs/performance.md has it.
 func report(all results, verdicts []verdict, given binaries) string {
-	lines := []string{
-		row("Scene", "Program", "Peak memory", "CPU time", "At start", "New list", "Edits", "Idle"),
-		"|---|---|--:|--:|--:|--:|--:|--:|",
-	}
-	for _, r := range all {
-		lines = append(lines, row(r.scene.name, r.subject.name, fmt.Sprintf("%.0f MB", float64(r.peak)/1e6),
-			fmt.Sprintf("%.2f s", r.cpu.Seconds()), r.start.seconds(), r.relist.seconds(), r.edits.seconds(), r.idle.seconds()))
-	}
-	lines = append(lines, "", row("Scene", "Program", "Requests at start", "For each restart", "When idle"), "|---|---|---|---|---|")
-	for _, r := range all {
-		lines = append(lines, row(r.scene.name, r.subject.name,
-			r.start.requests.per(1), r.edits.requests.per(r.scene.edits), r.idle.requests.per(1)))
-	}
-	lines = append(lines, "", row("Figure", "Measured", "At most", "Target"), "|---|--:|--:|---|")
+	lines := append(restartTables(all), hookTable(all)...)
+	lines = append(lines, row("Figure", "Measured", "At most", "Target"), "|---|--:|--:|---|")
 	for _, v := range verdicts {
-		limit, outcome := fmt.Sprint(v.limit), "met"
+		limit, outcome := fmt.Sprintf("%.3g", v.limit), "met"
 		switch {
 		case v.informative:
 			limit, outcome = "", ""
@@ -44,12 +32,36 @@ func report(all results, verdicts []verdict, given binaries) string {
 	return strings.Join(lines, "\n") + "\n"
 }
 
+func restartTables(all results) []string {
+	all = slices.DeleteFunc(slices.Clone(all), func(r *result) bool { return r.scene == hooks })
+	if len(all) == 0 {
+		return nil
+	}
+	lines := []string{
+		row("Scene", "Program", "Peak memory", "CPU time", "At start", "New list", "Edits", "Idle"),
+		"|---|---|--:|--:|--:|--:|--:|--:|",
+	}
+	for _, r := range all {
+		lines = append(lines, row(r.scene.name, r.subject.name, fmt.Sprintf("%.0f MB", float64(r.peak)/1e6),
+			fmt.Sprintf("%.2f s", r.cpu.Seconds()), r.start.seconds(), r.relist.seconds(), r.edits.seconds(), r.idle.seconds()))
+	}
+	lines = append(lines, "", row("Scene", "Program", "Requests at start", "For each restart", "When idle"), "|---|---|---|---|---|")
+	for _, r := range all {
+		lines = append(lines, row(r.scene.name, r.subject.name,
+			r.start.requests.per(1), r.edits.requests.per(r.scene.edits), r.idle.requests.per(1)))
+	}
+	return append(lines, "")
+}
+
 func leftOut(all results, given binaries) (notes []string) {
 	if given[reloader] == "" {
 		notes = append(notes, "Reloader, and so the targets for memory and CPU time against it; pass RELOADER=/path/to/its/binary")
 	}
 	if given[xing] == "" {
 		notes = append(notes, "xing's controller, and davit in its place; pass XING=/path/to/its/binary")
+	}
+	if given[shellOperator] == "" {
+		notes = append(notes, "shell-operator, and so the targets for hooks; pass SHELL_OPERATOR=/path/to/its/binary")
 	}
 	for _, s := range scenes {
 		if !slices.ContainsFunc(all, func(r *result) bool { return r.scene == s }) {

@@ -50,6 +50,10 @@ type result struct {
 	start, relist, edits, idle phase
 	cpu                        time.Duration
 	peak                       int64
+	// In the scene hooks, these take the place of the phases.
+	synchronized time.Duration
+	// Both are sorted, and count from the sending of a write: until its hook starts, and until the server answers.
+	delays, writes []time.Duration
 }
 
 type results []*result

@@ -16,6 +16,8 @@ const (
 	davit    program = "davit"
 	reloader program = "Reloader"
 	xing     program = "xing's controller"
+
+	shellOperator program = "shell-operator"
 )
 
 // subject is one way to run a program. Whatever is not given here is at its default.
@@ -92,5 +94,5 @@ var (
 		workloads: 10_000, edits: 1000, subjects: []*subject{davitUnlimited},
 	}
 
-	scenes = []*scene{fleet, large, field, tiny, thousand, tenThousand}
+	scenes = []*scene{fleet, large, field, tiny, thousand, tenThousand, hooks}
 )

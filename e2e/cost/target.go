@@ -64,7 +64,7 @@ func judge(all results) (verdicts []verdict) {
 			value: many.start.elapsed.Seconds() / few.start.elapsed.Seconds()}
 		verdicts = append(verdicts, memory, cpu, start)
 	}
-	return verdicts
+	return append(verdicts, judgeHooks(all)...)
 }
 
 func judgeRequests(r *result) []verdict {

@@ -35,6 +35,13 @@ func atTheLimits() (all results) {
 	add(field, davitRun, 120, time.Second)
 	add(thousand, davitUnlimited, 100, time.Second)
 	add(tenThousand, davitUnlimited, 1000, 10*time.Second)
+	for who, r := range map[*subject]*result{
+		realShellOperator: {peak: 300, synchronized: 5 * time.Second, delays: []time.Duration{0, 10 * time.Second, time.Hour}},
+		asShellOperator:   {peak: 100, synchronized: time.Second, delays: []time.Duration{0, time.Second, time.Hour}},
+	} {
+		r.scene, r.subject = hooks, who
+		all = append(all, r)
+	}
 	return all
 }
 
@@ -64,6 +71,9 @@ var _ = DescribeTable("a target is missed just past its limit", func(s *scene, w
 	Entry(nil, field, davitRun, func(r *result) { r.peak++ }, "peak memory"),
 	Entry(nil, tenThousand, davitUnlimited, func(r *result) { r.peak++ }, "peak memory"),
 	Entry(nil, tenThousand, davitUnlimited, func(r *result) { r.cpu += time.Millisecond }, "CPU time"),
+	Entry(nil, hooks, asShellOperator, func(r *result) { r.peak++ }, "peak memory"),
+	Entry(nil, hooks, asShellOperator, func(r *result) { r.synchronized += time.Millisecond }, "last Synchronization"),
+	Entry(nil, hooks, asShellOperator, func(r *result) { r.delays[1] += time.Millisecond }, "median delay"),
 )
 
 var _ = It("says what it left out, and gives no verdict on it", func() {

@@ -1,6 +1,7 @@
 //go:build linux
 
-package main
+// Package netns moves a program into a network namespace that has only loopback.
+package netns
 
 import (
 	"context"
@@ -15,9 +16,20 @@ import (
 )
 
 // isolatedVariable tells the copy in the new namespace from the one that started it.
-const isolatedVariable = "DAVIT_COST_ISOLATED"
+const isolatedVariable = "DAVIT_ISOLATED"
 
 const whyIsolate = "the peers listen on fixed ports of every interface, so they run only in a network namespace"
+
+// Enter runs this program again in a new namespace, and returns that copy's exit status.
+// In the copy it reports inside instead.
+func Enter(ctx context.Context) (inside bool, status int, err error) {
+	if os.Getenv(isolatedVariable) == "" {
+		status, err = rerunIsolated(ctx)
+		return false, status, err
+	}
+	err = raiseLoopback()
+	return err == nil, 0, err
+}
 
 // rerunIsolated runs this program again in a new network namespace, and returns its exit status.
 func rerunIsolated(ctx context.Context) (int, error) {
