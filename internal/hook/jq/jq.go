@@ -89,7 +89,7 @@ func (f *filter) run(input any, b *budget) (result []byte, err error) {
 	default:
 		result, err = gojq.Marshal(outputs)
 	}
-	if len(result) > maxResult {
+	if result = respell(result); len(result) > maxResult {
 		return nil, errTooLarge
 	}
 	return result, err
