@@ -88,7 +88,7 @@ var _ = Describe("a leader under the name shell-operator, whose hook runs while 
 		direct := a.config
 		path = a.throughLink()
 		davit, a.config = command("start", "--leader-elect", "--leader-identity=first"), direct
-		Eventually(in(".pid")).Should(BeAnExistingFile())
+		Eventually(in).WithArguments(".pid").Should(BeAnExistingFile())
 		pid = must(strconv.Atoi(strings.TrimSpace(string(must(os.ReadFile(in(".pid")))))))
 		Expect(command("queue", "main").Wait()).To(gbytes.Say("length 3, status: 'run first task'"))
 	})

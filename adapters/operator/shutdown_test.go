@@ -56,7 +56,7 @@ until [ -e .go ]; do sleep 0.02; done
 			_, err := l.run(ctx)
 			done <- err
 		}()
-		Eventually(filepath.Join(dir, ".began")).Should(BeAnExistingFile())
+		Eventually(filepath.Join).WithArguments(dir, ".began").Should(BeAnExistingFile())
 		stop()
 		Eventually(mock.waiting.Load).Should(BeTrue())
 	})
