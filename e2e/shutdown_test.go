@@ -101,7 +101,7 @@ var _ = Describe("a leader under the name shell-operator, whose hook runs while 
 
 		Expect(os.WriteFile(in(".go"), nil, 0o600)).To(Succeed())
 		Eventually(holder).Should(BeEmpty())
-		Expect(made()).To(HaveLen(15))
+		Expect(made()).To(And(HaveLen(15), HaveEach(HaveField("ManagedFields", ConsistOf(HaveField("Manager", "shell-operator"))))))
 		Eventually(davit).Should(gexec.Exit(0))
 		for _, name := range []string{".later", ".terminated", ".socket"} {
 			Expect(in(name)).NotTo(BeAnExistingFile())

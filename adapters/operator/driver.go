@@ -81,6 +81,8 @@ func NewDriver(config core.Config, ports Ports) *Driver {
 	}
 	if standsInForReloader(config) {
 		d.client.FieldManager = "Reloader" // GitOps tools are told to ignore that manager's fields.
+	} else if standsInForShellOperator(config) {
+		d.client.FieldManager = "shell-operator"
 	}
 	if ports.Note == nil {
 		d.ports.Note = func(port.Note) {}
@@ -98,6 +100,11 @@ func NewDriver(config core.Config, ports Ports) *Driver {
 
 func standsInForReloader(config core.Config) bool {
 	return config.Restart.Peers.StandIn && config.Restart.Peers.Reloader != nil
+}
+
+// standsInForShellOperator knows it as the one tool that restarts nothing.
+func standsInForShellOperator(config core.Config) bool {
+	return config.Restart.Peers.StandIn && !config.Restart.Enabled
 }
 
 // Step gives the core an input, carries out the effects that cannot block, and returns the rest.

@@ -54,10 +54,10 @@ func (s *servers) servePages(ctx context.Context, o Options, l *loop, wire prome
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", o.Listen)
 	if err != nil {
 		setting := "--listen"
-		if restart := o.Config.Restart; restart.Peers.StandIn && restart.Enabled {
-			setting = "DAVIT_LISTEN"
-		} else if restart.Peers.StandIn {
+		if standsInForShellOperator(o.Config) {
 			setting = "--listen-address and --listen-port"
+		} else if o.Config.Restart.Peers.StandIn {
+			setting = "DAVIT_LISTEN"
 		}
 		return fmt.Errorf("cannot serve metrics and probes: %w; choose another address with %s", err, setting)
 	}
