@@ -49,7 +49,10 @@ func (*restarts) alone() []action { return nil }
 func (g *restarts) withAllTools() []action {
 	g.setFlag("restart-annotations", "reloader,xing,wave")
 	g.optIns = append(g.optIns, func(d *draft) { d.annotations[judge.OptInAnnotation] = "true" })
-	return slices.Concat(g.reloaderAnnotations(), g.xingAnnotations(), g.waveAnnotations())
+	actions := g.reloaderAnnotations()
+	g.xingAnnotations()
+	g.waveAnnotations()
+	return actions
 }
 
 // setFlag keeps the first value that a flag is given.

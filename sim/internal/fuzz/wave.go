@@ -5,7 +5,7 @@ import (
 	"github.com/davit-operator/davit/sim/internal/kinds"
 )
 
-func (g *restarts) waveAnnotations() []action {
+func (g *restarts) waveAnnotations() {
 	g.optIns = append(g.optIns, func(d *draft) {
 		d.optIn = optIn{judge.WaveOptIn, "true", "false"}
 		d.annotations[judge.WaveOptIn] = "true"
@@ -20,5 +20,4 @@ func (g *restarts) waveAnnotations() []action {
 			d.annotations[judge.WaveScheduler], d.pod["schedulerName"] = "default-scheduler", "wave.pusher.com/invalid"
 		}
 	})
-	return nil
 }

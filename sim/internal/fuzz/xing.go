@@ -24,11 +24,12 @@ func (g *restarts) asXing() []action {
 		g.setFlag("ignored-errors", "cannot patch")
 	}
 	g.withoutKey()
-	return append(g.xingAnnotations(), action{weight: 1, do: g.onConfig(func(c *config) {
+	g.xingAnnotations()
+	return []action{{weight: 1, do: g.onConfig(func(c *config) {
 		g.edit(c)
 		g.edit(c)
 		g.down(scenario.Stop)
-	})})
+	})}}
 }
 
 // withoutKey sometimes leaves a stand-in with the old tool's role, which cannot make the digest key.
@@ -38,7 +39,7 @@ func (g *restarts) withoutKey() {
 	}
 }
 
-func (g *restarts) xingAnnotations() []action {
+func (g *restarts) xingAnnotations() {
 	if g.oneIn(4) {
 		g.oddities = "<\f\"é"
 	}
@@ -52,7 +53,6 @@ func (g *restarts) xingAnnotations() []action {
 			d.annotations[judge.XingRecord] = g.xingRecord()
 		}
 	})
-	return nil
 }
 
 func sourceName(kind *kinds.Kind) string {

@@ -87,11 +87,16 @@ func (j *judge) adopted(w *workload, pod *model.Pod, in *input, live value) bool
 
 // vouchedFor reports whether the operator may have taken another tool's word that the pod has the live content.
 func (j *judge) vouchedFor(w *workload, pod *model.Pod, in *input) bool {
-	return slices.ContainsFunc(w.Versions, func(v version) bool {
-		inAnnotation, _ := j.marksOf(&v, in, forever, true)
-		inVariable, _ := j.marksOf(&v, in, forever, false)
-		return v.Annotations[RecordAnnotation] == "" && v.Revision == pod.Revision && inAnnotation+inVariable > 0
-	})
+	for i := range w.Versions {
+		v := &w.Versions[i]
+		theirs := v.Annotations[RecordAnnotation] == "" || i > 0 && v.Actor != model.Operator && v.Annotations[XingRecord] != w.Versions[i-1].Annotations[XingRecord]
+		inAnnotation, _ := j.marksOf(v, in, forever, true)
+		inVariable, _ := j.marksOf(v, in, forever, false)
+		if theirs && v.Revision == pod.Revision && inAnnotation+inVariable > 0 {
+			return true
+		}
+	}
+	return false
 }
 
 // gains reports whether version i has an input that the one before did not.
