@@ -33,11 +33,13 @@ type builder struct {
 	written []kinds.Key
 	// owesStart says that a step of the fuzzer's may have left the operator down.
 	owesStart bool
+	// costly says that each step sets more in motion, so that the run gets fewer.
+	costly bool
 	// verbs are those of requests that not every run makes, for faults to aim at.
 	verbs []string
 }
 
-// Generate makes up a small cluster and about 30 steps.
+// Generate makes up a small cluster and about 25 steps.
 func Generate(random *rand.Rand) *Trial {
 	b := &builder{random: random}
 	b.trial.Base = scenario.Scenario{Start: scenario.DefaultStart(), Seed: random.Uint64N(1000)}
@@ -51,6 +53,9 @@ func Generate(random *rand.Rand) *Trial {
 	}
 	menu, patience := b.swarm(actions), 1+random.IntN(4)
 	steps := 20 + random.IntN(21)
+	if b.costly {
+		steps = steps * 3 / 5
+	}
 	for tries := 0; len(b.trial.Steps) < steps && tries < 10*steps; tries++ {
 		before := len(b.trial.Steps)
 		if menu.pick(random).do(); len(b.trial.Steps) == before {

@@ -43,7 +43,9 @@ func (g *restarts) election() []action {
 		{weight: 1, do: g.onConfig(func(c *config) {
 			g.add(scenario.Fault{Replica: scenario.Leader, Resource: kinds.Lease, Error: scenario.Unavailable, For: time.Minute})
 			g.wait(pick(g.builder, leasePeriods()...) - pick(g.builder, 0, g.periods[0]))
-			g.edit(c)
+			if g.edit(c); g.oneIn(3) {
+				g.add(scenario.Fault{Verb: "patch", Times: 1, Delay: 20 * time.Second})
+			}
 			g.wait(g.periods[0] + time.Second)
 		})},
 		{weight: 1, do: func() { g.add(scenario.Delete{Objects: []kinds.Key{kinds.Lease.Key(kinds.DefaultNamespace, lease)}}) }},

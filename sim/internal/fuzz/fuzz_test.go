@@ -49,7 +49,7 @@ var _ = Describe("Generate", func() {
 		for run := range uint64(100) {
 			sum.Write(scenario.Encode(fuzz.Generate(seeded(1, run)).Scenario()))
 		}
-		Expect(fmt.Sprintf("%x", sum.Sum(nil)[:8])).To(Equal("3b12b08afef23dff"),
+		Expect(fmt.Sprintf("%x", sum.Sum(nil)[:8])).To(Equal("3a4259c5905b45ee"),
 			"after a change to the generator, update this and the figures in docs/fuzzing.md")
 	})
 
@@ -76,12 +76,12 @@ var _ = Describe("Generate", func() {
 		}
 	})
 
-	It("makes about 30 steps", func() {
+	It("makes about 25 steps", func() {
 		steps := 0
 		for run := range uint64(200) {
 			steps += len(fuzz.Generate(seeded(3, run)).Steps)
 		}
-		Expect(steps / 200).To(BeNumerically("~", 30, 3))
+		Expect(steps / 200).To(BeNumerically("~", 25, 3))
 	})
 })
 

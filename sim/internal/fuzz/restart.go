@@ -26,7 +26,7 @@ func restartJob(b *builder) []action {
 	var more []action
 	// Half of the runs are on davit's own opt-in and nothing else, since all the rest builds on that.
 	if g.trial.Base.Seed%2 == 1 {
-		more = g.vary()
+		more, b.costly = g.vary(), true
 	}
 	g.trial.Base.Flags = g.flags()
 	g.populate()

@@ -90,9 +90,12 @@ func (j *judge) vouchedFor(w *workload, pod *model.Pod, in *input) bool {
 	for i := range w.Versions {
 		v := &w.Versions[i]
 		theirs := v.Annotations[RecordAnnotation] == "" || i > 0 && v.Actor != model.Operator && v.Annotations[XingRecord] != w.Versions[i-1].Annotations[XingRecord]
-		inAnnotation, _ := j.marksOf(v, in, forever, true)
-		inVariable, _ := j.marksOf(v, in, forever, false)
-		if theirs && v.Revision == pod.Revision && inAnnotation+inVariable > 0 {
+		fits := func(marked *input) bool {
+			inAnnotation, _ := j.marksOf(v, marked, forever, true)
+			inVariable, _ := j.marksOf(v, marked, forever, false)
+			return marked.Config == in.Config && inAnnotation+inVariable > 0
+		}
+		if theirs && v.Revision == pod.Revision && slices.ContainsFunc(v.inputs, fits) {
 			return true
 		}
 	}
