@@ -46,14 +46,19 @@ func (j *judge) checkOptIn(w *workload) {
 }
 
 // recordsMore reports whether the write may be a record that the process before had reason to leave out: that of a kind
-// which it was once forbidden to patch, or of a config which had asked to be ignored and is gone.
+// which it was once forbidden to patch, or of a missing config that had asked to be ignored or that only a copied mark tells of.
 func (j *judge) recordsMore(write Write) bool {
 	w := j.namedAt(write.Key, write.Seq)
 	if w == nil || w.indexAt(write.Seq) == 0 || w.at(write.Seq).restart {
 		return false
 	}
+	before := w.at(write.Seq - 1)
+	unrecorded := func(in *input) bool {
+		v, copied := in.at(write.Seq), before.Annotations[RecordAnnotation] == "" && xingRecordOf(before)[XingName(in.Config)] != ""
+		return v.absent && (v.ignored || copied)
+	}
 	return isBatch(w.Key.Kind) && slices.ContainsFunc(j.Refusals, func(r Sent) bool { return r.Key.Kind == w.Key.Kind }) ||
-		slices.ContainsFunc(w.at(write.Seq).inputs, func(in *input) bool { return in.at(write.Seq).absent && in.at(write.Seq).ignored })
+		slices.ContainsFunc(before.inputs, unrecorded)
 }
 
 func keyOf(s *Settings) kinds.Key {
