@@ -26,7 +26,7 @@ test: ## Run every test but those of e2e and browser
 	$(WITH_CONTROL_PLANE) go test -count 1 -timeout 30m ./...
 
 e2e: ## Run the built binary against a real API server and real controllers
-	$(WITH_CONTROL_PLANE) go test -count 1 -timeout 20m -tags e2e -v ./e2e/...
+	$(WITH_CONTROL_PLANE) go tool ginkgo run --procs 3 --timeout 20m --tags e2e --no-color ./e2e
 
 differential: ## Compare what hooks get from davit and from the binary in SHELL_OPERATOR=/path
 	@test -n '$(SHELL_OPERATOR)' || { echo "pass SHELL_OPERATOR=/path/to/its/binary" >&2; exit 2; }

@@ -53,12 +53,15 @@ func TestE2E(t *testing.T) {
 	RunSpecs(t, "end to end", config)
 }
 
-var _ = BeforeSuite(func() {
+// Each process of a parallel run has a cluster of its own, and all share one binary.
+var _ = SynchronizedBeforeSuite(func() []byte {
+	binary := filepath.Join(GinkgoT().TempDir(), "davit")
+	run(exec.CommandContext(ctx, "go", "build", "-o", binary, "../cmd/davit"))
+	return []byte(binary)
+}, func(binary []byte) {
 	assets := must(controlplane.FindAssets(ctx, GinkgoWriter))
 	controllers := must(controlplane.FindControllerManager(assets))
-	dir := GinkgoT().TempDir()
-	davitBinary, kubectlBinary = filepath.Join(dir, "davit"), filepath.Join(assets, "kubectl")
-	run(exec.CommandContext(ctx, "go", "build", "-o", davitBinary, "../cmd/davit"))
+	davitBinary, kubectlBinary = string(binary), filepath.Join(assets, "kubectl")
 
 	plane := must(controlplane.Start(ctx, assets))
 	DeferCleanup(plane.Stop)

@@ -42,7 +42,7 @@ func TestMain(m *testing.M) {
 
 func TestDifferential(t *testing.T) {
 	if peerBinary == "" {
-		t.Skip("SHELL_OPERATOR does not give the path of its binary")
+		t.Fatal("there is no peer to compare with; set SHELL_OPERATOR to the path of its binary")
 	}
 	ctx = t.Context()
 	RegisterFailHandler(Fail)
