@@ -4,6 +4,8 @@ import (
 	"context"
 
 	"k8s.io/client-go/rest"
+
+	"github.com/davit-operator/davit/sim/internal/kinds"
 )
 
 // Errands carries work to the one goroutine that uses a backend, which takes it on while it waits. Nil carries none.
@@ -45,12 +47,18 @@ func (e Errands) Send(ctx context.Context, do func()) {
 	}
 }
 
+// Probe names the objects with which a [Server] finds out whether webhooks are in force.
+const Probe = "davit-test-probe"
+
 // Server is a backend that hooks can reach by themselves, and that can call their webhooks.
 type Server interface {
 	// Expose opens it to hooks. Each of their writes is an errand, which calls wrote once the log holds it.
 	Expose(writes Errands, wrote func(from int, err error)) (*rest.Config, error)
 	// Attend makes it take errands on whenever it waits.
 	Attend(Errands)
-	// Direct reaches it past the faults. Its writes are in the background.
+	// Direct reaches it past the faults, for the writes of Register.
 	Direct() *rest.Config
+	// Register calls write, which registers webhooks, and waits until they are in force. The changes are
+	// in the background. It returns the kinds whose watches the server has ended for it.
+	Register(write func()) (renewed []*kinds.Kind, err error)
 }

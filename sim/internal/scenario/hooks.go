@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 	"time"
+
+	"github.com/davit-operator/davit/adapters/operator"
 )
 
 // hooksFlag names the hooks folder, for `davit run` and for its stand-in alike.
@@ -149,6 +151,9 @@ func (s *Scenario) SavedIn(folder string) *Scenario {
 	}
 	return &saved
 }
+
+// Webhooks names the configurations of the hooks' webhooks, and has their defaults. It says nothing of servers.
+func (s *Scenario) Webhooks(Flags) operator.Webhooks { return operator.Webhooks{} }
 
 // zone is that of the hooks' schedules. It never depends on the machine.
 func (s *Scenario) zone() (*time.Location, error) {

@@ -35,8 +35,16 @@ func (w *world) issue(p *process, request port.Request) {
 	if isHooks(request) {
 		c.hook = p.hookBehind(request)
 	}
-	if c.fault.Error = scenario.Forbidden; !c.denied {
+	served := w.hooks.serving
+	switch {
+	case c.denied:
+		c.fault.Error = scenario.Forbidden
+	case served == nil:
 		c.fault = w.matchFault(p, request)
+	}
+	if served != nil && c.hook != "" {
+		served.calls = append(served.calls, c)
+		return
 	}
 	w.witnessRequest(c)
 	if c.fault.Error == scenario.LandsAfterCrash {

@@ -165,7 +165,7 @@ func (p *process) hookBehind(request port.Request) string {
 
 // witnessHook shows the judge that a process has acted. What a hook writes is not the restart job's to answer for.
 func (w *world) witnessHook(c *call) {
-	if _, runs := c.request.(port.Run); (runs || isWrite(c.request)) && w.hooks.serving == nil {
+	if _, runs := c.request.(port.Run); runs || isWrite(c.request) {
 		sent := w.sentOf(c)
 		w.run.Sent = append(w.run.Sent, judge.Sent{Moment: sent.Moment, Verb: sent.Verb, Settings: sent.Settings, Skipped: sent.Skipped})
 	}

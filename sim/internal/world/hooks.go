@@ -41,6 +41,8 @@ type hooks struct {
 	hookEnding
 	// serving is the innermost call of a webhook that is being answered.
 	serving *webhookCall
+	// unregistered says that the webhooks must be registered again, since a replica has ended or a CRD has changed.
+	unregistered bool
 	// secrets are the values that the log has held, up to the entry scanned.
 	secrets []string
 	scanned int

@@ -33,6 +33,7 @@ type process struct {
 	// answering is the hook whose request it gets the answer to, and patched the last to name each object.
 	answering string
 	patched   map[port.Ref]string
+	webhooks  *webhooks // nil if its hooks have none
 }
 
 // drainTimeout is how long `davit run` waits at its end for the answers to its writes.
@@ -101,6 +102,7 @@ func (w *world) start(index int) {
 		Client: w.backend.Client(), Dynamic: w.backend.Dynamic(), Server: "the simulator", Clock: w.clock,
 		Processes: w.hooks.processes,
 		Note:      func(n port.Note) { w.noted(p, n) },
+		Respond:   func(answer port.Respond) { w.respond(p, answer) },
 		Cancel:    func(id port.ID) { w.cancel(p, id) },
 		Post: func(_ context.Context, contentType string, body []byte) (int, error) {
 			return w.receive(contentType, body)
@@ -115,6 +117,7 @@ func (w *world) start(index int) {
 	}
 	w.record(Entry{Kind: Up, Replica: p.replica, Text: p.title() + " starts" + describeFlags(w.scenario.Compat, w.flags)})
 	w.deliver(p, port.Start{})
+	w.serveWebhooks(p, config)
 }
 
 // crash loses a process's memory. Writes that it has sent may still land.
@@ -145,6 +148,8 @@ func (w *world) end(p *process, how string) {
 	w.replicas[max(p.replica, 1)-1], p.ended = nil, true
 	w.endActing(p)
 	p.closeStreams()
+	p.closeWebhooks()
+	w.hooks.unregistered = w.hooks.errands != nil
 	w.record(Entry{Kind: Down, Replica: p.replica, Text: p.title() + how})
 }
 

@@ -93,7 +93,9 @@ func (w *world) upcoming() (time.Time, bool) {
 // the inputs that are waiting before it gets a tick.
 func (w *world) runDue() {
 	for !w.over() {
-		if len(w.queue) > 0 && !w.queue[0].at.After(w.now) {
+		if w.hooks.unregistered {
+			w.registerWebhooks()
+		} else if len(w.queue) > 0 && !w.queue[0].at.After(w.now) {
 			heap.Pop(&w.queue).(*event).do()
 			w.flush(model.Controller)
 		} else if p, at := w.nextTick(); p != nil && !at.After(w.now) {

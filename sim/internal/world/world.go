@@ -114,6 +114,7 @@ func Run(ctx context.Context, s *scenario.Scenario, options Options) *Result {
 	w.play()
 	for _, p := range w.processes() {
 		p.closeStreams()
+		p.closeWebhooks()
 	}
 	for _, closer := range slices.Backward(w.closers) {
 		closer()
@@ -228,6 +229,9 @@ func (w *world) absorb(actor model.Actor) {
 		}
 		if change.Key.Kind == kinds.Lease && by != model.Operator {
 			w.stir()
+		}
+		if change.Key.Kind == kinds.CRD && !change.Background {
+			w.hooks.unregistered = w.hooks.errands != nil
 		}
 		w.broadcast(change)
 	}

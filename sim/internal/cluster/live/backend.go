@@ -47,6 +47,7 @@ type Backend struct {
 	errands   cluster.Errands
 	exposed   *httptest.Server           // to hooks, or nil
 	discovery *discovery.DiscoveryClient // nil without hooks
+	probes    int
 
 	state   cluster.State
 	mirrors map[*kinds.Kind]*mirror

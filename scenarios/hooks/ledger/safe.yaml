@@ -1,0 +1,16 @@
+# The twin of naive.yaml, with the hook corrected. `davit fuzz` finds nothing.
+apiVersion: davit.dev/v1
+kind: Scenario
+name: a hook that is safe to repeat books payments
+operator: {hooks-dir: safe, restart: false}
+given:
+  - {apiVersion: v1, kind: ConfigMap, metadata: {name: ledger}, data: {total: "0"}}
+steps:
+  - apply: {apiVersion: v1, kind: ConfigMap, metadata: {name: first, labels: {payment: new}}, data: {amount: "30"}}
+  - wait: 10s
+  - apply: {apiVersion: v1, kind: ConfigMap, metadata: {name: second, labels: {payment: new}}, data: {amount: "12"}}
+  - settle: 1m
+  - expect:
+      objects:
+        - {object: configmap/ledger, data: {total: "42"}}
+        - {object: configmap/second, metadata: {labels: {payment: booked}}}
