@@ -1,8 +1,9 @@
 #!/usr/bin/env bash
-# Takes its config and its body from the scenario's env. With no config it is never due.
+# Takes its config and its body from the scenario's env. With no config it never runs.
 set -euo pipefail
+idle='{configVersion: v1, kubernetes: [{kind: LimitRange, executeHookOnSynchronization: false}]}'
 if [[ ${1-} == --config ]]; then
-  echo "${A_CONFIG:-{configVersion: v1, schedule: [{crontab: 0 0 30 2 *\}]\}}"
+  echo "${A_CONFIG:-$idle}"
 else
   eval "${A_RUN-}"
 fi

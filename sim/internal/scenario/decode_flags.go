@@ -19,20 +19,36 @@ const (
 	noListener = "never listens"
 	noPosts    = `keeps posts for the expectation "alerts"`
 	ownPath    = `puts programs on the hooks' PATH with "stubs"`
+	ownFiles   = "keeps the files of hooks in a folder of its own"
+	ownServers = "serves webhooks on ports of its own"
 	ownNames   = "names its replicas itself"
 )
 
 // refusedFlags are the flags that lead out of the simulation, each with the reason.
 var refusedFlags = map[string]string{
-	"kubeconfig":      noCluster,
-	"context":         noCluster,
-	"kube-config":     noCluster,
-	"kube-context":    noCluster,
-	"kube-server":     noCluster,
-	"listen":          noListener,
-	"enable-pprof":    noListener,
-	"pprof-addr":      noListener,
-	"leader-identity": ownNames,
+	"kubeconfig":                        noCluster,
+	"context":                           noCluster,
+	"kube-config":                       noCluster,
+	"kube-context":                      noCluster,
+	"kube-server":                       noCluster,
+	"listen":                            noListener,
+	"enable-pprof":                      noListener,
+	"pprof-addr":                        noListener,
+	"listen-address":                    noListener,
+	"listen-port":                       noListener,
+	"debug-unix-socket":                 noListener,
+	"debug-http-addr":                   noListener,
+	"tmp-dir":                           ownFiles,
+	"debug-keep-tmp-files":              ownFiles,
+	"hook-tmp-dir":                      ownFiles,
+	"hook-keep-files":                   ownFiles,
+	"validating-webhook-listen-address": ownServers,
+	"validating-webhook-listen-port":    ownServers,
+	"validating-webhook-url":            ownServers,
+	"conversion-webhook-listen-address": ownServers,
+	"conversion-webhook-listen-port":    ownServers,
+	"conversion-webhook-url":            ownServers,
+	"leader-identity":                   ownNames,
 }
 
 // ignoredFlags are the flags of `davit run` that bear on no decision.

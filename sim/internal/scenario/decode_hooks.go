@@ -10,9 +10,6 @@ import (
 	"github.com/davit-operator/davit/sim/internal/tree"
 )
 
-// hookTool is the stand-in whose variables are also those of its hooks, and so may have any name.
-const hookTool = "shell-operator"
-
 const hooksFix = `add "` + hooksFlag + `: FOLDER" under "operator"`
 
 var hookKeys = &table{

@@ -12,16 +12,26 @@ import (
 
 // refusedEnv are the variables that lead out of the simulation, each with the reason.
 var refusedEnv = map[string]string{
-	"KUBECONFIG":              noCluster,
-	"KUBERNETES_SERVICE_HOST": noCluster,
-	"KUBERNETES_MASTER":       noCluster,
-	"PATH":                    ownPath,
-	"HOME":                    noCluster,
-	"DAVIT_LISTEN":            noListener,
-	"ALERT_WEBHOOK_URL":       noPosts,
-	"ALERT_WEBHOOK_PROXY":     noPosts,
-	"POD_NAME":                ownNames,
-	"DAVIT_LEADER_IDENTITY":   ownNames,
+	"KUBECONFIG":                    noCluster,
+	"KUBERNETES_SERVICE_HOST":       noCluster,
+	"KUBERNETES_MASTER":             noCluster,
+	"PATH":                          ownPath,
+	"HOME":                          noCluster,
+	"KUBE_CONFIG":                   noCluster,
+	"KUBE_CONTEXT":                  noCluster,
+	"KUBE_SERVER":                   noCluster,
+	"SHELL_OPERATOR_LISTEN_ADDRESS": noListener,
+	"SHELL_OPERATOR_LISTEN_PORT":    noListener,
+	"DEBUG_UNIX_SOCKET":             noListener,
+	"DEBUG_HTTP_SERVER_ADDR":        noListener,
+	"DAVIT_ENABLE_PPROF":            noListener,
+	"SHELL_OPERATOR_TMP_DIR":        ownFiles,
+	"DEBUG_KEEP_TMP_FILES":          ownFiles,
+	"DAVIT_LISTEN":                  noListener,
+	"ALERT_WEBHOOK_URL":             noPosts,
+	"ALERT_WEBHOOK_PROXY":           noPosts,
+	"POD_NAME":                      ownNames,
+	"DAVIT_LEADER_IDENTITY":         ownNames,
 }
 
 // process reads the keys that say what runs as the operator, on which flags and steps depend.
@@ -68,7 +78,7 @@ func (d *decoder) env(parent tree.Entry) {
 	if _, err := s.Config(nil); err != nil {
 		d.fail(parent.Line, "%v", err)
 	}
-	if s.Compat == "" || s.Compat == hookTool {
+	if s.Compat == "" || s.Compat == compat.ShellOperator.Name { // Hooks may read any.
 		return
 	}
 	known := variablesOf(s.Compat)

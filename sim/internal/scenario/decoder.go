@@ -94,6 +94,8 @@ func (d *decoder) record(parent tree.Entry, t *table) record {
 		case t.anchors && (strings.HasPrefix(strings.ToLower(e.Key), "x-") || strings.HasPrefix(e.Key, ".")):
 		case slices.ContainsFunc(t.later, same):
 			d.fail(e.Line, "this version of davit does not support %q; remove it", e.Key)
+		case t == scenarioKeys && same(hooksFlag):
+			d.fail(e.Line, `%q is a flag; write "operator: {%s: ...}"`, e.Key, hooksFlag)
 		case i < 0 && !d.failed:
 			d.fail(e.Line, "unknown key %q in %s; %s", e.Key, t.what, choices(e.Key, t.names()))
 		case i >= 0:

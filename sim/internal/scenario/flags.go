@@ -23,19 +23,17 @@ const (
 // suppliedEnv holds the variables that a tool has in a scenario without asking.
 var suppliedEnv = map[string]string{"POD_NAME": "davit", "POD_NAMESPACE": kinds.DefaultNamespace, "ALERT_WEBHOOK_URL": placeholderURL}
 
-// bindFlags returns the flags of `davit run`, or of a tool, and what makes a config of them once they are set.
-func bindFlags(tool string) (*pflag.FlagSet, func(getenv func(string) string) (core.Config, error)) {
+// bindFlags returns the flags of `davit run`, or of a tool, and what makes a set-up of them once they are set.
+func bindFlags(tool string) (*pflag.FlagSet, func(getenv func(string) string) (compat.Setup, error)) {
 	set := pflag.NewFlagSet("operator", pflag.ContinueOnError)
 	if t, ok := compat.Find(tool); ok {
-		finish := t.Bind(set)
-		return set, func(getenv func(string) string) (core.Config, error) {
-			setup, err := finish(getenv)
-			return setup.Config, err
-		}
+		return set, t.Bind(set)
 	}
 	var config core.Config
 	operator.BindFlags(set, &config)
-	return set, func(func(string) string) (core.Config, error) { return config, operator.Validate(config) }
+	return set, func(func(string) string) (compat.Setup, error) {
+		return compat.Setup{Config: config}, operator.Validate(config)
+	}
 }
 
 // Config is what `davit run` would make of the flags.
@@ -44,6 +42,20 @@ func (f Flags) Config() (core.Config, error) { return (&Scenario{}).Config(f) }
 // Config is what the scenario's operator makes of the flags. It takes part in an election only if
 // the scenario has replicas, each of which still needs an identity.
 func (s *Scenario) Config(flags Flags) (core.Config, error) {
+	setup, err := s.setup(flags)
+	config := setup.Config
+	if err == nil && s.Replicas > 0 && !config.Leader.Enabled {
+		err = errors.New(`leader election is switched off, but "replicas" needs it; remove one of the two`)
+	}
+	if config.Hooks.Dir = s.Path(config.Hooks.Dir); err == nil && config.Hooks.Dir != "" {
+		config.Hooks.Zone, err = s.zone()
+	}
+	config.Leader.Enabled = s.Replicas > 0
+	config.Namespace = cmp.Or(config.Namespace, kinds.DefaultNamespace)
+	return config, err
+}
+
+func (s *Scenario) setup(flags Flags) (compat.Setup, error) {
 	set, finish := bindFlags(s.Compat)
 	for _, name := range []string{"leader-elect", "enable-ha"} {
 		if flag := set.Lookup(name); flag != nil && s.Replicas > 0 {
@@ -55,19 +67,10 @@ func (s *Scenario) Config(flags Flags) (core.Config, error) {
 			flag.Value = map[string]string{"true": placeholderURL}[flag.Value]
 		}
 		if err := set.Set(flag.Name, flag.Value); err != nil {
-			return core.Config{}, fmt.Errorf("%s: %w", flag.Name, err)
+			return compat.Setup{}, fmt.Errorf("%s: %w", flag.Name, err)
 		}
 	}
-	config, err := finish(s.getenv)
-	if err == nil && s.Replicas > 0 && !config.Leader.Enabled {
-		err = errors.New(`leader election is switched off, but "replicas" needs it; remove one of the two`)
-	}
-	if config.Hooks.Dir = s.Path(config.Hooks.Dir); err == nil && config.Hooks.Dir != "" {
-		config.Hooks.Zone, err = s.zone()
-	}
-	config.Leader.Enabled = s.Replicas > 0
-	config.Namespace = cmp.Or(config.Namespace, kinds.DefaultNamespace)
-	return config, err
+	return finish(s.getenv)
 }
 
 func (s *Scenario) getenv(name string) string {

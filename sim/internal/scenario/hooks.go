@@ -8,7 +8,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/davit-operator/davit/adapters/operator"
+	"github.com/davit-operator/davit/internal/compat"
 )
 
 // hooksFlag names the hooks folder, for `davit run` and for its stand-in alike.
@@ -152,8 +152,13 @@ func (s *Scenario) SavedIn(folder string) *Scenario {
 	return &saved
 }
 
-// Webhooks names the configurations of the hooks' webhooks, and has their defaults. It says nothing of servers.
-func (s *Scenario) Webhooks(Flags) operator.Webhooks { return operator.Webhooks{} }
+// Hosting holds a stand-in's settings for hooks that are no decisions. It is zero for `davit run`.
+func (s *Scenario) Hosting(flags Flags) compat.Hosting {
+	if setup, _ := s.setup(flags); setup.Hosting != nil { // Loading has checked the flags.
+		return *setup.Hosting
+	}
+	return compat.Hosting{}
+}
 
 // zone is that of the hooks' schedules. It never depends on the machine.
 func (s *Scenario) zone() (*time.Location, error) {

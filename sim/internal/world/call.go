@@ -140,6 +140,9 @@ func (w *world) carryOut(c *call) {
 }
 
 func (w *world) answer(c *call, reply port.Reply) {
+	if _, ran := reply.(port.Ran); ran && c.process.stopping && w.now.After(c.process.stopped.Add(hookGrace)) {
+		return
+	}
 	c.process.answering = c.hook
 	w.deliver(c.process, reply)
 	c.process.answering = ""
@@ -148,6 +151,9 @@ func (w *world) answer(c *call, reply port.Reply) {
 // send runs the production adapter against the backend.
 func (w *world) send(c *call) port.Reply {
 	w.sending = c
+	if w.hooks.writes != nil {
+		w.clock.Now() // A look-up of a kind reads it, and so sets it, which would end a time-out that began earlier.
+	}
 	w.backend.Inject(injection(c))
 	defer w.backend.Inject(nil)
 	var reply port.Reply

@@ -17,7 +17,8 @@ const (
 	defaultPatience = time.Minute
 	// maxBurst bounds the runs that follow each other with no step's write and no time between them.
 	maxBurst = 500
-	// hookDrainTimeout is how long `davit run` waits at its end for hooks.
+	// At its end, `davit run` gives hooks hookGrace to exit, and their patches until hookDrainTimeout.
+	hookGrace        = 26 * time.Second
 	hookDrainTimeout = 30 * time.Second
 )
 

@@ -126,7 +126,8 @@ func (w *world) loadHooks(config core.Config) {
 		w.abort(errors.New(h.sandbox.Scrub(strings.ReplaceAll(err.Error(), "\n", "; "))))
 	}
 	for _, line := range w.log.take("").lines {
-		w.result.Notes = append(w.result.Notes, line.String())
+		parts := slices.DeleteFunc([]string{line.message, line.fields["file"], line.fields["detail"]}, func(part string) bool { return part == "" })
+		w.result.Notes = append(w.result.Notes, strings.Join(parts, ": "))
 	}
 	for _, hook := range config.Hooks.Loaded {
 		for _, binding := range hook.Bindings {
@@ -176,6 +177,14 @@ func (w *world) withHooks(config core.Config) core.Config {
 	found := w.hooks.loaded[config.Hooks.Dir]
 	config.Hooks.Dir, config.Hooks.Loaded = found.Dir, found.Loaded
 	return config
+}
+
+func (w *world) processesOf(config core.Config) operator.Processes {
+	processes := w.hooks.processes
+	if len(config.Hooks.Loaded) > 0 {
+		processes.ProxyJSON = w.scenario.Hosting(w.flags).Processes.ProxyJSON
+	}
+	return processes
 }
 
 // prepareFor makes sure that the backend can serve a request of the hook job, and will log what follows from it.

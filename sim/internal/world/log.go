@@ -33,7 +33,7 @@ type logLine struct {
 func (l logLine) String() string {
 	text := l.message
 	for _, key := range slices.Sorted(maps.Keys(l.fields)) {
-		if l.fields["output"] == "" || strings.HasPrefix(key, "hook_") {
+		if strings.HasPrefix(key, "hook_") {
 			text += " " + key + "=" + l.fields[key]
 		}
 	}
@@ -168,9 +168,6 @@ func (w *world) recordOutput(p *process, hook string) {
 		for _, line := range out.lines {
 			if line.fields["output"] != stream || !w.options.Timeline {
 				continue
-			}
-			if stream == "" {
-				line.fields = nil
 			}
 			if entry.Text = w.shown(line.String()); len(entry.Text) > shownBytes {
 				entry.Text = strings.ToValidUTF8(entry.Text[:shownBytes], "") + "..."

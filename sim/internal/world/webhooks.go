@@ -41,7 +41,7 @@ func (w *world) serveWebhooks(p *process, config core.Config) {
 	if w.abort(err); err != nil {
 		return
 	}
-	settings := w.scenario.Webhooks(w.flags)
+	settings := w.scenario.Hosting(w.flags).Webhooks
 	settings.Admission = operator.WebhookServer{URL: "https://127.0.0.1:0"}
 	settings.Conversion = settings.Admission
 	ctx, stop := context.WithCancel(w.ctx)
