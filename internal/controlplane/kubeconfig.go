@@ -6,7 +6,7 @@ import (
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 )
 
-// WriteKubeconfig saves the address and certificates of config at path, for another program to use.
+// WriteKubeconfig saves the address and credentials of config at path, for another program to use.
 func WriteKubeconfig(config *rest.Config, path string) error {
 	const name = "local"
 	return clientcmd.WriteToFile(clientcmdapi.Config{
@@ -14,7 +14,7 @@ func WriteKubeconfig(config *rest.Config, path string) error {
 			name: {Server: config.Host, CertificateAuthorityData: config.CAData},
 		},
 		AuthInfos: map[string]*clientcmdapi.AuthInfo{
-			name: {ClientCertificateData: config.CertData, ClientKeyData: config.KeyData},
+			name: {ClientCertificateData: config.CertData, ClientKeyData: config.KeyData, Token: config.BearerToken},
 		},
 		Contexts:       map[string]*clientcmdapi.Context{name: {Cluster: name, AuthInfo: name}},
 		CurrentContext: name,

@@ -1,4 +1,4 @@
-# `davit test` passes this, and `davit fuzz` finds the crash after which a payment is booked twice.
+# `davit test` passes this, and `davit fuzz` finds a crash or fault after which a payment is booked twice, or never.
 apiVersion: davit.dev/v1
 kind: Scenario
 name: a hook that is not safe to repeat books payments, while nothing goes wrong

@@ -98,7 +98,6 @@ func (w *world) runHook(p *process, request port.Run) (port.Ran, time.Duration) 
 	case request.Timeout > 0 && b.takes > request.Timeout && h.serving == nil:
 		b.takes = request.Timeout
 		fail("timed out after %s and was stopped; find what it waits for, or raise --hook-timeout", request.Timeout)
-		w.reach("hook timed out")
 	case b.exit != 0:
 		fail("cmd run: exit status %d", b.exit)
 	}

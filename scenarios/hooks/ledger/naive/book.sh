@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Adds each new payment to the total, and then marks it as booked.
 # NOT SAFE TO REPEAT: after a crash between the two patches the payment is still new, and is added again.
+# And if the first patch fails, the second is still made, so the payment is lost.
 set -euo pipefail
 if [[ ${1-} == --config ]]; then
   cat <<'CONFIG'
