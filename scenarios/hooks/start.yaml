@@ -68,7 +68,7 @@ env:
       - {kind: Secret, queue: q, namespace: {nameSelector: {matchNames: [default]}}}
   B_CONFIG: '{configVersion: v1, kubernetes: [{kind: cm, namespace: {nameSelector: {matchNames: [default]}}, executeHookOnSynchronization: false}]}'
   C_CONFIG: '{configVersion: v1, kubernetes: [{name: "x", group: g, kind: pods}, {name: "y", group: g, kind: jobs}]}'
-  A_RUN: &print cat "$BINDING_CONTEXT_PATH"
+  A_RUN: &print grep -v '"metadata"' "$BINDING_CONTEXT_PATH" || true # Whole objects differ between the backends.
   C_RUN: *print
 given:
   - {apiVersion: v1, kind: ConfigMap, metadata: {name: one}}

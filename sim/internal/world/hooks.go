@@ -43,9 +43,7 @@ type hooks struct {
 	serving *webhookCall
 	// unregistered says that the webhooks must be registered again, since a replica has ended or a CRD has changed.
 	unregistered bool
-	// secrets are the values that the log has held, up to the entry scanned.
-	secrets []string
-	scanned int
+	censor
 }
 
 func isHooks(request port.Request) bool { return request.Header().ID.Owner == hookOwner }
@@ -232,21 +230,9 @@ func (w *world) attribute(from int, hook string) {
 
 // hookEntry is the timeline's for a hook's write.
 func (w *world) hookEntry(c cluster.Change) Entry {
-	e := Entry{Kind: Write, Hook: c.Hook, Object: shownName(c), Text: w.describeChange(c)}
+	e := Entry{Kind: Write, Hook: c.Hook, Object: shownKey(c).String(), Text: w.describeChange(c)}
 	if model.AwaitsCollector(c.After) && !model.AwaitsCollector(c.Before) {
 		e.Text = "deleted, once its dependents are dealt with"
 	}
 	return e
-}
-
-// shownName leaves out the part that a server has drawn.
-func shownName(c cluster.Change) string {
-	object := c.After
-	if object == nil {
-		object = c.Before
-	}
-	if prefix := object.GetGenerateName(); prefix != "" && strings.HasPrefix(c.Key.Name, prefix) {
-		c.Key.Name = prefix + "*"
-	}
-	return c.Key.String()
 }

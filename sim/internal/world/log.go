@@ -10,10 +10,7 @@ import (
 	"strings"
 	"sync"
 
-	corev1 "k8s.io/api/core/v1"
-
 	"github.com/davit-operator/davit/core/port"
-	"github.com/davit-operator/davit/sim/internal/kinds"
 	"github.com/davit-operator/davit/sim/internal/scenario"
 )
 
@@ -179,29 +176,4 @@ func (w *world) recordOutput(p *process, hook string) {
 			w.record(entry)
 		}
 	}
-}
-
-// shown is a text that a hook had a part in, without temporary names and without any value that a Secret has had.
-func (w *world) shown(text string) string {
-	h := &w.hooks
-	if h.sandbox == nil {
-		return text
-	}
-	state, known := w.backend.State(), len(h.secrets)
-	for ; h.scanned < len(state.Log); h.scanned++ {
-		change := state.Log[h.scanned]
-		if secret, ok := change.After.(*corev1.Secret); ok && change.Key.Kind == kinds.Secret {
-			for _, value := range secret.Data {
-				h.secrets = append(h.secrets, spellingsOf(value)...)
-			}
-		}
-	}
-	if len(h.secrets) > known {
-		slices.SortFunc(h.secrets, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
-		h.secrets = slices.Compact(h.secrets)
-	}
-	for _, value := range h.secrets {
-		text = strings.ReplaceAll(text, value, hidden)
-	}
-	return h.sandbox.Scrub(text)
 }

@@ -49,12 +49,3 @@ func secretValues(secrets ...scenario.Fields) []string {
 	}
 	return values
 }
-
-// spellingsOf lists the ways in which a Secret's value may reach a hook's log, which has one line at a time.
-func spellingsOf(value []byte) []string {
-	all := []string{base64.StdEncoding.EncodeToString(value), strings.Trim(encode(string(value)), `"`)}
-	for line := range strings.Lines(string(value)) {
-		all = append(all, strings.TrimSpace(line))
-	}
-	return slices.DeleteFunc(all, func(text string) bool { return len(text) < shortestSecret })
-}

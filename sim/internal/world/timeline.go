@@ -46,7 +46,7 @@ func (w *world) recordPods(key kinds.Key, summary string) {
 }
 
 func (w *world) recordChange(c cluster.Change, actor model.Actor, r restart) {
-	e := Entry{Object: shownName(c)}
+	e := Entry{Object: shownKey(c).String()}
 	switch {
 	case c.Background:
 		return
