@@ -103,7 +103,8 @@ var _ = Describe("Fuzz", func() {
 		Expect(err).NotTo(HaveOccurred())
 		var names []string
 		for _, s := range all {
-			if len(s.Always) == 0 { // What they say under always is about their own timing.
+			// What they say under always is about their own timing, and few of their hooks are safe to repeat.
+			if len(s.Always) == 0 && !s.Hooks {
 				names = append(names, regexp.QuoteMeta(s.Name))
 			}
 		}

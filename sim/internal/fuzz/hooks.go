@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/davit-operator/davit/sim/internal/scenario"
+	"github.com/davit-operator/davit/sim/internal/world"
 )
 
 // hookTail is what [WithTail] waits twice where hooks run. It is far above their longest back-off,
@@ -42,11 +43,19 @@ func (b *builder) hookFaults(s *scenario.Scenario) []action {
 	}
 }
 
-// settleHooks are the steps that fail on a hook that a disturbance has left failing for good.
-func settleHooks() []scenario.Step {
-	return []scenario.Step{
-		{Action: scenario.Wait{Duration: hookTail}},
-		{Action: scenario.Operator{Do: scenario.Start}},
-		{Name: "the hooks come to rest, as they do undisturbed", Action: scenario.Settle{Limit: 5 * hookTail}},
+// hookEnding gives the steps that show how a run with hooks has settled otherwise than its twin, or none.
+func (t *Trial) hookEnding(twin, result *world.Result) []scenario.Step {
+	var steps []scenario.Step
+	if checks := t.differences(twin.Settled, result.Settled); result.HooksFail && !twin.HooksFail {
+		steps = []scenario.Step{
+			{Action: scenario.Operator{Do: scenario.Start}},
+			{Name: "the hooks come to rest, as they do undisturbed", Action: scenario.Settle{Limit: 5 * hookTail}},
+		}
+	} else if len(checks) > 0 {
+		steps = settleAndExpect(checks)
 	}
+	if len(steps) > 0 && result.EndedUp {
+		return steps[1:] // A new process would empty the queues, and synchronize.
+	}
+	return steps
 }

@@ -89,9 +89,11 @@ func (t *Trial) Run(run Runner) Outcome {
 		return Outcome{Result: twin}
 	}
 	result := run(t.Scenario(), options)
-	if result.Passed() && result.HooksFail && !twin.HooksFail {
-		result.Scenario.Steps = append(result.Scenario.Steps, settleHooks()...)
-		return Outcome{result, differs}
+	if t.Base.Hooks && result.Passed() {
+		if steps := t.hookEnding(twin, result); len(steps) > 0 {
+			result.Scenario.Steps = append(result.Scenario.Steps, steps...)
+			return Outcome{result, differs}
+		}
 	}
 	if checks := t.differences(twin.Settled, result.Settled); result.Passed() && len(checks) > 0 {
 		result.Scenario.Steps = append(result.Scenario.Steps, settleAndExpect(checks)...)

@@ -41,6 +41,7 @@ func (w *world) windDown(crontab hookconfig.Crontab) *hookconfig.Crontab {
 // healHooks comes before any time passes in the epilogue.
 func (w *world) healHooks() {
 	clear(w.hooks.behaviour)
+	w.result.EndedUp = !slices.Contains(w.replicas, nil)
 	w.hooks.ending, w.hooks.failures = w.now, 0
 }
 

@@ -228,6 +228,11 @@ func (w *world) attribute(from int, hook string) {
 	}
 }
 
+// definedByHook reports whether it is a kind that the scenario cannot name.
+func (w *world) definedByHook(kind *kinds.Kind) bool {
+	return w.scenario.Hooks && kind.Custom && !slices.Contains(w.scenario.Kinds, kind)
+}
+
 // hookEntry is the timeline's for a hook's write.
 func (w *world) hookEntry(c cluster.Change) Entry {
 	e := Entry{Kind: Write, Hook: c.Hook, Object: shownKey(c).String(), Text: w.describeChange(c)}

@@ -35,6 +35,8 @@ type Result struct {
 	Stuck bool
 	// HooksFail says that a hook went on failing after every fault was healed.
 	HooksFail bool
+	// EndedUp says that every replica was up after the last step.
+	EndedUp bool
 	// Skipped lists the steps, by index, that Options.Lenient passed over.
 	Skipped []int
 	// Settled holds the users' objects after the run, if Options.Snapshot asks for them.

@@ -21,7 +21,7 @@ func (w *world) snapshot() {
 	for _, key := range state.Keys(nil, "") {
 		workload := w.model.Workload(key)
 		if key.Kind == kinds.Pod || key.Kind == kinds.Event || key.Kind == kinds.Lease || key.Kind == kinds.Secret && key.Name == judge.KeySecret ||
-			workload != nil && workload.Owner != nil {
+			workload != nil && workload.Owner != nil || w.definedByHook(key.Kind) {
 			continue
 		}
 		fields, _ := cluster.ToFields(key.Kind, state.Get(key)) // Stored objects always convert.
