@@ -9,6 +9,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/davit-operator/davit/core/port"
 	"github.com/davit-operator/davit/internal/hook/config"
@@ -18,6 +19,7 @@ import (
 // item is one version of an object, reduced to what the bindings of a stream need. It is immutable.
 type item struct {
 	objectName
+	uid     types.UID
 	version string
 	object  []byte   // JSON, if a binding keeps objects
 	results []string // JSON, for each filter; empty for one that failed
@@ -65,7 +67,7 @@ func (n needs) project(object runtime.Object) port.View {
 	if !ok {
 		return nil
 	}
-	p := projected{item: &item{objectName: objectName{o.GetNamespace(), o.GetName()}, version: o.GetResourceVersion()}}
+	p := projected{item: &item{objectName: objectName{o.GetNamespace(), o.GetName()}, uid: o.GetUID(), version: o.GetResourceVersion()}}
 	if n.objects {
 		encoded, _ := json.Marshal(o.Object) // It came from JSON.
 		p.object = slices.Clip(encoded)

@@ -105,6 +105,7 @@ func (m *Machine) addHook(c *config.Hook) {
 			if mon := monitors[shown]; mon != nil {
 				b.shows = append(b.shows, mon)
 				mon.forWebhook = mon.forWebhook || b.isWebhook()
+				mon.forAdmission = mon.forAdmission || b.Admission != nil
 			}
 		}
 	}
@@ -155,6 +156,7 @@ func (m *Machine) Lead(now time.Time) []port.Effect {
 func (m *Machine) StandBy(now time.Time) []port.Effect {
 	m.now = now
 	for _, l := range m.queues {
+		m.reportDiscarded(l, "this process is no longer the leader")
 		if l.run != nil {
 			m.cancel(l.run)
 		}
@@ -164,10 +166,11 @@ func (m *Machine) StandBy(now time.Time) []port.Effect {
 	return m.drain()
 }
 
-// stop lets the runs that have begun finish. The next process synchronizes, which makes up for the rest.
+// stop lets the runs that have begun finish.
 func (m *Machine) stop() {
 	m.stopped = true
 	for _, l := range m.queues {
+		m.reportDiscarded(l, "davit is stopping")
 		if l.run == nil {
 			l.clear()
 		} else {
@@ -219,10 +222,11 @@ func (m *Machine) random() uint64 {
 	return binary.BigEndian.Uint64(sum[:])
 }
 
-// currentProblem is about webhooks alone: a hook that fails must not take them out of their Service.
+// currentProblem is about admission webhooks alone. A hook that fails must not take them out of their Service,
+// and the list for a conversion's snapshot may need that Service.
 func (m *Machine) currentProblem() string {
 	for _, mon := range m.monitors {
-		if mon.forWebhook && !mon.settled() && !m.stopped {
+		if mon.awaitedForAdmission() && !m.stopped {
 			return "a webhook of " + mon.binding.hook.Name + " waits for the snapshot " + mon.binding.Name + ": " + mon.obstacle()
 		}
 	}

@@ -200,6 +200,27 @@ var _ = Describe("a hook with a webhook", func() {
 	})
 })
 
+var _ = It("says what a Stop discards", func() {
+	r := newRig(hook.Settings{}, "a", watching("")).start()
+	r.finish(true)
+	r.put("shop/x", "1")
+	r.step(port.Stop{})
+	Expect(count(r, func(n port.Note) bool { return strings.Contains(n.Message, "1 context(s) for a in the queue main") })).To(Equal(1))
+})
+
+var _ = It("tells of an object that was deleted and made anew while its watch had expired", func() {
+	r := newRig(hook.Settings{}, "a", watching(""))
+	r.put("shop/x", "1")
+	r.start().finish(true)
+	r.objects["shop/x"].SetUID("another")
+	r.objects["shop/x"].SetResourceVersion("9")
+	for _, id := range slices.Collect(maps.Keys(r.watches)) {
+		r.step(port.Closed{ID: id, Failure: &port.Failure{Class: port.Expired}})
+	}
+	r.wait(0)
+	Expect(mirror{}.apply(r.finish(true))).To(Equal([]string{"Deleted x=1", "Added x=1"}))
+})
+
 var _ = It("lets a running hook finish at Stop, and starts no other", func() {
 	r := newRig(hook.Settings{}, "a", "onStartup: 1", "b", "onStartup: 2").start()
 	r.step(port.Stop{})

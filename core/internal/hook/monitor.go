@@ -12,9 +12,11 @@ import (
 
 // monitor is one kubernetes binding's view of its streams.
 type monitor struct {
-	id         int
-	binding    *binding
-	forWebhook bool
+	id      int
+	binding *binding
+	// forWebhook says that one shows it, and forAdmission that this one judges objects.
+	forWebhook, forAdmission bool
+	usable                   bool // it has been settled
 
 	wanted, attached bool
 	problem          string // with its kind
@@ -58,7 +60,7 @@ func (member member) entry(it *item) entry {
 // failure is why the monitor cannot be enabled, or empty if it can or that is not known yet.
 func (mon *monitor) failure() string {
 	for _, g := range mon.groups {
-		if g.selector != nil && !g.selector.Listed() && g.selector.Problem() != "" {
+		if g.selector != nil && g.selector.awaited && g.selector.Problem() != "" {
 			return g.selector.Problem()
 		}
 		filter := g.memberFor(mon).filter
@@ -81,17 +83,23 @@ func (mon *monitor) failure() string {
 // settled reports whether each of its first lists has come, or has failed in a selected namespace.
 func (mon *monitor) settled() bool {
 	return mon.attached && !slices.ContainsFunc(mon.groups, func(g *group) bool {
-		if g.unlisted == 0 {
+		if g.awaited == 0 {
 			return false
 		}
 		failing := 0
 		for _, s := range g.streams {
-			if g.selector != nil && s.initial && !s.Listed() && s.Problem() != "" {
+			if g.selector != nil && s.awaited && s.Problem() != "" {
 				failing++
 			}
 		}
-		return g.unlisted > failing
+		return g.awaited > failing
 	})
+}
+
+// awaitedForAdmission reports whether an admission webhook lacks the monitor's first snapshot.
+func (mon *monitor) awaitedForAdmission() bool {
+	mon.usable = mon.usable || mon.forAdmission && mon.settled()
+	return mon.forAdmission && !mon.usable
 }
 
 func (mon *monitor) obstacle() string { return cmp.Or(mon.failure(), "it is being listed") }

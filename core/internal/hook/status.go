@@ -46,6 +46,23 @@ func (l *line) all() []*task {
 	return tasks
 }
 
+// reportDiscarded tells of the events and ticks that no longer get their run.
+func (m *Machine) reportDiscarded(l *line, why string) {
+	var hooks []string
+	for _, t := range l.all() {
+		for _, c := range t.Work.Contexts {
+			if t != l.Running() && c.binding != nil && !c.synchronizes() {
+				hooks = append(hooks, t.Work.hook.Name)
+			}
+		}
+	}
+	if n := len(hooks); n > 0 {
+		slices.Sort(hooks)
+		m.box.Notef(port.Warning, "ContextsDiscarded", port.Ref{}, "%s, so %d context(s) for %s in the queue %s get no run; "+
+			"the next Synchronization shows what exists, but no deletion or tick", why, n, strings.Join(slices.Compact(hooks), ", "), l.name)
+	}
+}
+
 func (m *Machine) statusOf(l *line) string {
 	switch tasks := l.Tasks(); {
 	case l.Running() != nil:

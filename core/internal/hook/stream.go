@@ -18,7 +18,7 @@ type group struct {
 	// selector follows the namespaces, if labels select them.
 	selector *stream
 	streams  map[string]*stream // by namespace
-	unlisted int                // among those that it began with
+	awaited  int                // streams whose next list a monitor waits for
 }
 
 type member struct {
@@ -32,7 +32,8 @@ type stream struct {
 	group   *group
 	seq     int
 	current port.ID
-	initial bool // the group waits for its first list
+	initial bool // the group began with it
+	awaited bool
 	filled  bool // with that list
 	items   map[objectName]*item
 	// broken holds, for objects of its first list on which a filter failed, the problems by filter.
@@ -63,12 +64,29 @@ func (m *Machine) openNamespace(g *group, namespace string, initial bool) {
 func (m *Machine) openStream(g *group, f *feed.Feed, initial bool) *stream {
 	m.made++
 	s := &stream{Feed: f, group: g, seq: m.made, initial: initial, filled: !initial, items: map[objectName]*item{}}
-	if initial {
-		g.unlisted++
-	}
+	g.await(s, initial)
 	s.Start()
 	m.index(s)
 	return s
+}
+
+func (g *group) await(s *stream, awaited bool) {
+	if awaited && !s.awaited {
+		g.awaited++
+	} else if !awaited && s.awaited {
+		g.awaited--
+	}
+	s.awaited = awaited
+}
+
+// catchUp lists the selected namespaces again, at a hook's turn. An earlier hook may have made one,
+// whose objects would otherwise be in no Synchronization, and give no event either.
+func (m *Machine) catchUp(g *group) {
+	if s := g.selector; s != nil && !s.awaited {
+		g.await(s, true)
+		s.Relist()
+		m.index(s)
+	}
 }
 
 // index follows each call that may change a stream's feed.
@@ -113,9 +131,7 @@ func (m *Machine) streamReply(s *stream, reply port.Reply) {
 		} else {
 			m.listed(s, in.Objects, first)
 		}
-		if first && s.initial {
-			s.group.unlisted--
-		}
+		s.group.await(s, false)
 	}
 }
 
@@ -167,6 +183,9 @@ func (m *Machine) namespacesListed(g *group, objects []port.Object, first bool) 
 		if delete(gone, o.Name); g.streams[o.Name] == nil {
 			m.openNamespace(g, o.Name, first)
 		}
+		if s := g.streams[o.Name]; g.selector.awaited && !s.Listed() {
+			g.await(s, true)
+		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(gone)) {
 		m.namespaceLeft(g, name)
@@ -181,9 +200,7 @@ func (m *Machine) namespaceLeft(g *group, namespace string) {
 	for _, name := range slices.SortedFunc(maps.Keys(s.items), compareNames) {
 		m.remove(s, name, nil, m.settings.NamespaceEvents)
 	}
-	if s.initial && !s.Listed() {
-		g.unlisted--
-	}
+	g.await(s, false)
 	m.closeStream(s)
 	delete(g.streams, namespace)
 }
@@ -193,6 +210,10 @@ func (m *Machine) store(s *stream, p projected, announce bool) {
 	before, next := s.items[p.objectName], p.item
 	if before != nil && before.version == next.version {
 		return
+	}
+	if before != nil && before.uid != next.uid { // It was deleted and made anew while no watch ran.
+		m.remove(s, p.objectName, nil, announce)
+		before = nil
 	}
 	if s.broken[p.objectName] != nil {
 		s.broken[p.objectName] = p.problems

@@ -63,7 +63,7 @@ func (m *Machine) startCalls() {
 // let through what should be denied. A conversion never waits: that list may need it.
 func (r *run) awaitsSnapshots() bool {
 	b := r.first.binding
-	return b.Admission != nil && slices.ContainsFunc(b.shows, func(mon *monitor) bool { return !mon.settled() && mon.failure() == "" })
+	return b.Admission != nil && slices.ContainsFunc(b.shows, func(mon *monitor) bool { return mon.awaitedForAdmission() && mon.failure() == "" })
 }
 
 func (m *Machine) respond(r *run, problem string) {

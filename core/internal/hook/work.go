@@ -43,6 +43,9 @@ func (m *Machine) beginEnabling(l *line, t *task) {
 		if mon.unresolved() && mon.problem != "" {
 			m.resolve(mon)
 		}
+		for _, g := range mon.groups {
+			m.catchUp(g)
+		}
 	}
 	m.want(func(*monitor) bool { return true })
 }

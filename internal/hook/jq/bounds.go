@@ -9,6 +9,9 @@ const (
 	// maxSteps ends a runaway filter at the same point on every machine, and timeout one whose steps are slow.
 	maxSteps = 10_000_000
 	timeout  = 5 * time.Second
+	// A filter that has been stopped that often gets fewer steps from then on, since it holds up all that share its watch.
+	maxStops, fewSteps = 3, 20_000
+
 	// stepsPerLook is how many steps pass between looks at the clock.
 	stepsPerLook = 128
 
@@ -18,7 +21,6 @@ const (
 
 var (
 	errTooLarge = fmt.Errorf("the filter's result is larger than %d MiB, or nested deeper than %d: select less", maxResult>>20, maxDepth)
-	errEndless  = fmt.Errorf("the filter was stopped after %d steps: look for a loop or a recursion that does not end", maxSteps)
 
 	closed = func() chan struct{} {
 		c := make(chan struct{})
@@ -30,18 +32,18 @@ var (
 // budget is the context of one run. gojq asks for Done before each step, so the steps can be counted there,
 // and the deadline needs no timer.
 type budget struct {
-	start   time.Time
-	timeout time.Duration
-	steps   int
-	spent   error
+	start       time.Time
+	timeout     time.Duration
+	steps, most int
+	spent       error
 }
 
 func (b *budget) Done() <-chan struct{} {
 	b.steps++
 	switch {
 	case b.spent != nil:
-	case b.steps > maxSteps:
-		b.spent = errEndless
+	case b.steps > b.most:
+		b.spent = fmt.Errorf("the filter was stopped after %d steps: look for a loop or a recursion that does not end", b.most)
 	case b.steps%stepsPerLook == 0 && time.Since(b.start) > b.timeout:
 		b.spent = fmt.Errorf("the filter was stopped after %s: do that work in the hook", b.timeout)
 	default:

@@ -4,6 +4,7 @@ package jq
 import (
 	"errors"
 	"fmt"
+	"sync/atomic"
 	"time"
 
 	"github.com/itchyny/gojq"
@@ -43,14 +44,26 @@ type filter struct {
 	text    string
 	code    *gojq.Code
 	timeout time.Duration
+	stops   atomic.Int64
 }
 
 func (f *filter) String() string { return f.text }
 
 func (f *filter) Apply(input any) ([]byte, time.Duration, error) {
 	start := time.Now()
-	result, err := f.run(input, &budget{start: start, timeout: f.timeout})
+	b := &budget{start: start, timeout: f.timeout, most: f.steps()}
+	result, err := f.run(input, b)
+	if b.spent != nil {
+		f.stops.Add(1)
+	}
 	return result, time.Since(start), err
+}
+
+func (f *filter) steps() int {
+	if f.stops.Load() >= maxStops {
+		return fewSteps
+	}
+	return maxSteps
 }
 
 func (f *filter) run(input any, b *budget) (result []byte, err error) {
