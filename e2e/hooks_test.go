@@ -122,7 +122,7 @@ var _ = Describe("hooks", func() {
 		leader := installed.start("--hooks-dir", string(hooks), "--leader-elect", "--leader-identity", "one")
 		leader.awaitMetric("davit_leader", 1)
 		installed.launch("--hooks-dir", string(successors), "--leader-elect", "--leader-identity", "two").awaitLog("StandingBy")
-		Eventually(filepath.Join(shared, "stuck")).Should(BeAnExistingFile())
+		Eventually(filepath.Join).WithArguments(shared, "stuck").Should(BeAnExistingFile())
 		Consistently(successors.got, "1500ms").WithArguments("h").Should(BeEmpty())
 
 		leader.kill()

@@ -103,7 +103,7 @@ func (t *hookTrial) run(ctx context.Context, began time.Time, r *result) error {
 		return fmt.Errorf("waiting for it to come to rest: %w", err)
 	}
 	for i := range t.edits {
-		time.Sleep(time.Until(last.began.Add(leastPause + idlePoll*time.Duration(i)/time.Duration(t.edits))))
+		<-time.After(time.Until(last.began.Add(leastPause + idlePoll*time.Duration(i)/time.Duration(t.edits))))
 		sent := time.Now()
 		if err := t.setProbe(ctx, fmt.Sprint(i)); err != nil {
 			return err

@@ -74,7 +74,8 @@ func (h *host) contexts() map[string][]string {
 
 func (h *host) get(path string) string {
 	GinkgoHelper()
-	answer := must(http.Get("http://127.0.0.1:" + h.port + path))
+	answer, err := http.Get("http://127.0.0.1:" + h.port + path)
+	Expect(err).NotTo(HaveOccurred())
 	defer answer.Body.Close()
 	Expect(answer.StatusCode).To(Equal(http.StatusOK))
 	return string(must(io.ReadAll(answer.Body)))
