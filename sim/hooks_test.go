@@ -73,6 +73,24 @@ var _ = Describe("hooks in a scenario", func() {
 		Expect(out).NotTo(Or(ContainSubstring("swordfish"), ContainSubstring("c3dvcmRmaXNo"), ContainSubstring("stdout: 21\n")))
 	})
 
+	It("show no piece of a value that they print before they make a Secret of it", func() {
+		out := run(withHook(atStart, `value=$(seq -s x 70000 73000); echo "$value"; echo "${value:5003:40} and ${value: -20}" >&2
+			jq -n --arg v "$value" '{operation: "CreateOrUpdate", object: {apiVersion: "v1", kind: "Secret",
+				metadata: {namespace: "default", name: "made"}, stringData: {key: $v}}}' >"$KUBERNETES_PATCH_PATH"`, "wait: 1s"), Summary{Passed: 1})
+		Expect(out).To(And(ContainSubstring("stdout: (Secret data is not shown):truncated\n"),
+			ContainSubstring("stderr: (Secret data is not shown) and (Secret data is not shown)\n")))
+	})
+
+	It("may be retried for many objects at one instant", func() {
+		var objects []string
+		for i := range 510 {
+			objects = append(objects, fmt.Sprintf("{apiVersion: v1, kind: ConfigMap, metadata: {namespace: shop, name: c%d}}", i))
+		}
+		run(withHook(`{configVersion: v1, kubernetes: [{kind: cm}]}`, "", "operator: {hooks-dir: hooks, hook-retry-per-object: true}",
+			"hook: {path: h.sh, exit: 1}", "apply: ["+strings.Join(objects, ", ")+"]", "wait: 5s", "expect: {hookRuns: {h.sh: {min: 1020}}}",
+			"operator: crash"), Summary{Passed: 1})
+	})
+
 	DescribeTable("fail a check that does not hold",
 		func(check string, texts ...string) {
 			out := run(withHook(onApp, `echo hello; echo '{"name":"m","set":4}' >"$METRICS_PATH"`, editApp, "expect: "+check), Summary{Failed: 1})
@@ -117,7 +135,7 @@ var _ = Describe("hooks in a scenario", func() {
 			"wait: 1s", "because the hook h.sh connects to the API server"),
 		Entry("on memory, if they have a webhook", `{configVersion: v1, kubernetesValidating: [{name: a.b.c}]}`, "", "wait: 1s", "because the hook h.sh has a webhook"),
 		Entry("if they set each other off without end", onApp,
-			patching(`{operation: JQPatch, kind: cm, namespace: default, name: app, jqFilter: ".data.n += \"1\""}`), editApp, "hooks have run 500 times in a row"),
+			patching(`{operation: JQPatch, kind: cm, namespace: default, name: app, jqFilter: ".data.n += \"1\""}`), editApp, "hooks have written and run again over 500 times in a row"),
 	)
 
 	It("are stopped if they hang in real time", func(ctx context.Context) {

@@ -18,6 +18,29 @@ type censor struct {
 	scanned  int // entries of the log
 	standIns map[string]string
 	replacer *strings.Replacer
+	// blocks finds the pieces of long values, which a limit on a line or on stderr may have cut.
+	blocks map[string]place
+}
+
+// blockBytes is the length of the blocks. Any piece of twice that length holds one.
+const blockBytes = 8
+
+type place struct {
+	value  string
+	offset int
+}
+
+// censorTimeline comes last, since a hook may print a value before it makes a Secret of it.
+func (w *world) censorTimeline() {
+	for i := 0; w.hooks.sandbox != nil && i < len(w.result.Timeline); i++ {
+		e := &w.result.Timeline[i]
+		if e.Kind == Output || e.Kind == Decision {
+			e.Text = w.shown(e.Text)
+		}
+		if e.Kind == Output && len(e.Text) > shownBytes {
+			e.Text = strings.ToValidUTF8(e.Text[:shownBytes], "") + "..."
+		}
+	}
 }
 
 // shown is a text that a hook had a part in, fit to print and the same in each run.
@@ -27,12 +50,51 @@ func (w *world) shown(text string) string {
 		return text
 	}
 	h.scan(w.backend.State().Log)
-	return h.sandbox.Scrub(h.replacer.Replace(text))
+	parts := h.aroundPieces(h.sandbox.Scrub(text))
+	for i := range parts {
+		parts[i] = h.replacer.Replace(parts[i])
+	}
+	return strings.Join(parts, hidden)
+}
+
+// aroundPieces splits a text at each stretch that is part of a long value.
+func (c *censor) aroundPieces(text string) (parts []string) {
+	kept := 0
+	for i := 0; i+blockBytes <= len(text); i++ {
+		p, found := c.blocks[text[i:i+blockBytes]]
+		if !found {
+			continue
+		}
+		from, to, shift := i, i, p.offset-i
+		for from > kept && from+shift > 0 && text[from-1] == p.value[from-1+shift] {
+			from--
+		}
+		for to < len(text) && to+shift < len(p.value) && text[to] == p.value[to+shift] {
+			to++
+		}
+		if from > kept || len(parts) == 0 {
+			parts = append(parts, text[kept:from])
+		}
+		kept, i = to, to-1
+	}
+	return append(parts, text[kept:])
+}
+
+func (c *censor) hide(value string) {
+	if c.standIns[value] == hidden {
+		return
+	}
+	c.standIns[value] = hidden
+	for offset := 0; len(value) >= 2*blockBytes && offset+blockBytes <= len(value); offset += blockBytes {
+		if block := value[offset : offset+blockBytes]; c.blocks[block].value == "" {
+			c.blocks[block] = place{value, offset}
+		}
+	}
 }
 
 func (c *censor) scan(log []cluster.Change) {
 	if c.standIns == nil {
-		c.standIns, c.replacer = map[string]string{}, strings.NewReplacer()
+		c.standIns, c.blocks, c.replacer = map[string]string{}, map[string]place{}, strings.NewReplacer()
 	}
 	known := len(c.standIns)
 	for ; c.scanned < len(log); c.scanned++ {
@@ -43,7 +105,7 @@ func (c *censor) scan(log []cluster.Change) {
 		if secret, ok := change.After.(*corev1.Secret); ok {
 			for _, value := range secret.Data {
 				for _, spelling := range spellingsOf(value) {
-					c.standIns[spelling] = hidden
+					c.hide(spelling)
 				}
 			}
 		}

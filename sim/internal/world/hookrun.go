@@ -15,7 +15,8 @@ import (
 const (
 	// defaultPatience is how long a hook's process may take in real time.
 	defaultPatience = time.Minute
-	// maxBurst bounds the runs that follow each other with no step's write and no time between them.
+	// maxBurst bounds the runs that each follow a hook's write, with no step's write and no time between them.
+	// Each earlier entry of the log allows one more, since each object may be due for a run.
 	maxBurst = 500
 	// At its end, `davit run` gives hooks hookGrace to exit, and their patches until hookDrainTimeout.
 	hookGrace        = 26 * time.Second
@@ -39,8 +40,9 @@ type history struct {
 	latest map[string]*hookRun
 	recent []*hookRun // since the last expect step
 	// burst counts the runs at burstAt.
-	burst   int
-	burstAt time.Time
+	burst, burstLimit int
+	burstAt           time.Time
+	wrote             bool // since the last run
 	// allowance, if above zero, is the number of the run that ends a look ahead.
 	allowance, total int
 }
@@ -118,10 +120,15 @@ func (w *world) countRun(request port.Run) bool {
 	if !h.burstAt.Equal(w.now) {
 		h.burst, h.burstAt = 0, w.now
 	}
-	h.burst++
+	if h.burst == 0 {
+		h.burstLimit = maxBurst + w.logged
+	}
+	if h.wrote {
+		h.burst, h.wrote = h.burst+1, false
+	}
 	h.total++
-	if h.burst > maxBurst || h.total == h.allowance {
-		w.abort(fmt.Errorf("%w: at %s hooks have run %d times in a row, lately %s; a hook that writes what it watches must come to rest, "+
+	if h.burst > h.burstLimit || h.total == h.allowance {
+		w.abort(fmt.Errorf("%w: at %s hooks have written and run again over %d times in a row, lately %s; a hook that writes what it watches must come to rest, "+
 			"so give its binding a jqFilter that leaves its own changes out", ErrEndless, w.elapsed(), maxBurst, request.Name))
 		return false
 	}

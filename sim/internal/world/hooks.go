@@ -220,7 +220,7 @@ func (w *world) attribute(from int, hook string) {
 		if change.Background || change.Hook != "" {
 			continue
 		}
-		change.Hook = hook
+		change.Hook, w.hooks.wrote = hook, true
 		if change.Key.Kind == kinds.CRD && change.After != nil && state.DefinedBy(change.Key.Name) == nil {
 			kind, _ := kinds.FromCRD(cluster.SpecOf(change.After))
 			w.abort(w.backend.Track(&kind))

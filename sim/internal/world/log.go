@@ -166,9 +166,7 @@ func (w *world) recordOutput(p *process, hook string) {
 			if line.fields["output"] != stream || !w.options.Timeline {
 				continue
 			}
-			if entry.Text = w.shown(line.String()); len(entry.Text) > shownBytes {
-				entry.Text = strings.ToValidUTF8(entry.Text[:shownBytes], "") + "..."
-			}
+			entry.Text = line.String()
 			w.record(entry)
 		}
 		if more := out.total[stream] - shownLines; more > 0 {

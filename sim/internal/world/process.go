@@ -182,7 +182,7 @@ func (w *world) noted(p *process, n port.Note) {
 	if !w.options.Timeline {
 		return
 	}
-	e := Entry{Kind: Decision, Replica: p.replica, Object: w.nameOf(n.Object), Reason: n.Reason, Text: w.shown(n.Message)}
+	e := Entry{Kind: Decision, Replica: p.replica, Object: w.nameOf(n.Object), Reason: n.Reason, Text: n.Message}
 	if n.Until.After(w.now) {
 		e.Until = n.Until.Sub(w.scenario.Start)
 	}

@@ -112,6 +112,7 @@ func Run(ctx context.Context, s *scenario.Scenario, options Options) *Result {
 	w.model = model.New(w.backend, &w.scheduler)
 	w.run.History, w.run.Reach = &w.model.History, w.reach
 	w.play()
+	w.censorTimeline()
 	for _, p := range w.processes() {
 		p.closeStreams()
 		p.closeWebhooks()
