@@ -15,7 +15,7 @@ func TestMutants(t *testing.T) {
 	RunSpecs(t, "Mutants")
 }
 
-// mutant replaces one piece of text in one file of the restart machine.
+// mutant replaces one piece of text in one file of the core, named from the restart machine's folder.
 type mutant struct{ bug, file, from, to string }
 
 var catalog = []mutant{
@@ -59,6 +59,28 @@ var catalog = []mutant{
 		"configName{name: s.Name}, env: true}", "configName{name: s.Name}}"},
 	{`the opt-in "false" counts`, "view.go",
 		`case strings.EqualFold(value, "true"):`, `case value != "":`},
+	{"the limit on rollouts is one too high", "gate.go",
+		"m.placed < m.settings.MaxConcurrent", "m.placed <= m.settings.MaxConcurrent"},
+	{"a failed rollout holds nothing back", "gate.go",
+		"i >= 0 && m.stale(s)", "i >= 0 && false"},
+	{"a new process forgets the hour's restarts", "journal.go",
+		"j.Recent = slices.Sorted(slices.Values(j.Recent))", "j.Recent = nil"},
+	{"a window closes a second late", "../window/window.go",
+		"now.Add(-w.length)", "now.Add(-w.length - time.Second)"},
+	{"a follower does not wait for pods to be available", "order.go",
+		"case !w.rollout.healthy(w.view.progress):", "case false:"},
+	{"an eviction does not wait for the new pod", "evict.go",
+		"case starting >= 0:\n", "case starting >= 0 && len(old) > 0:\n\t\tm.evict(w, old[0])\n\tcase starting >= 0:\n"},
+	{"xing's record is not advanced by a restart", "xing.go",
+		"pending := !restarting && m.", "pending := m."},
+	{"a pause ends a second late", "chore.go",
+		"since.Add(p.period), true", "since.Add(p.period + time.Second), true"},
+	{"a Job's name differs at each attempt", "job.go",
+		"_, _ = fmt.Fprint(h, w.ref.Name,", "_, _ = fmt.Fprint(h, m.now.UnixNano(), w.ref.Name,"},
+	{"a leader outlives its Lease", "../leader/machine.go",
+		"renewDeadline = 10 * time.Second", "renewDeadline = 30 * time.Second"},
+	{"a namespace that loses its label is kept", "scope.go",
+		"case !wanted && sc != nil && sc.wanted:", "case false:"},
 }
 
 func (m mutant) source() (path, text string) {

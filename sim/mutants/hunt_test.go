@@ -45,7 +45,7 @@ func (m mutant) overlay() string {
 	GinkgoHelper()
 	folder := GinkgoT().TempDir()
 	path, text := m.source()
-	planted, overlay := filepath.Join(folder, m.file), filepath.Join(folder, "overlay.json")
+	planted, overlay := filepath.Join(folder, filepath.Base(m.file)), filepath.Join(folder, "overlay.json")
 	Expect(os.WriteFile(planted, []byte(strings.Replace(text, m.from, m.to, 1)), 0o600)).To(Succeed())
 	description, err := json.Marshal(map[string]map[string]string{"Replace": {path: planted}})
 	Expect(err).NotTo(HaveOccurred())
