@@ -43,7 +43,7 @@ func isMark(text string) bool {
 func (w *workload) markFor(s *slot) (string, bool) {
 	name, x, r := s.reference.config, w.view.xing, w.view.reloader
 	switch {
-	case s.via != direct && s.content() != nil:
+	case s.via != direct && r != nil && s.content() != nil:
 		hash, ok := r.markerOf(name)
 		// Names such as a-b and a.b share a variable, which then tells only of the one that changed last.
 		variable := mark.Variable(name.name, name.kind.markType())
