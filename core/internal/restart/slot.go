@@ -1,5 +1,7 @@
 package restart
 
+import "strings"
+
 // sample is one content that a pod may have started with.
 type sample struct {
 	digest  string
@@ -115,7 +117,11 @@ func (s *slot) podsStarted(d *digester, when span) {
 
 // takesFirst reports whether the period is the first since from that pods can have. If a config was
 // missing when they were made or adopted, they have the first content that came.
-func (s *slot) takesFirst(p period, from position) bool { return s.staying.n == 0 && p.to >= from }
+// Another tool's mark says nothing of pods that were still waiting for it.
+func (s *slot) takesFirst(p period, from position) bool {
+	onlyMarked := s.staying.n == 1 && strings.HasPrefix(s.staying.items[0].digest, marked)
+	return (s.staying.n == 0 || onlyMarked) && p.to >= from
+}
 
 // periodEnded matches a content that has just been replaced with the times at which pods started.
 func (s *slot) periodEnded(d *digester, p period, r *rollout) {
