@@ -203,7 +203,13 @@ func (j *judge) checkReplacement(w *workload, sent Sent) {
 		j.report(NoJobLost, w.Key, *w.Removed, "a Job that has finished, is suspended or has not opted in is left alone", "the operator deleted it")
 	case j.calm(decided, decided) && len(causes) == 0:
 		j.report(OneJobPerChange, w.Key, *w.Removed, "a change of its own for each replacement of a Job", "there was none since it was made")
+	case j.finishedFirst(w, sent):
 	case successors[len(successors)-1] == w.Workload && !j.Stuck && !j.settingsAt(forever).Passive && (copied.Removed == nil || copied.RemovedBy == model.Operator):
 		j.report(NoJobLost, w.Key, j.Settled, "a Job that the operator deletes is made again", "it is gone")
 	}
+}
+
+// finishedFirst reports whether the Job finished while the request to delete it was held up.
+func (j *judge) finishedFirst(w *workload, sent Sent) bool {
+	return w.Finished != nil && w.Finished.Seq > sent.Seq && !j.calm(sent.Seq, w.Removed.Seq)
 }
