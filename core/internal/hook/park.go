@@ -41,7 +41,7 @@ func (m *Machine) joinParked(l *line, cause trigger) bool {
 	}
 	// A deletion stays, since the hook may have to clean up after the old object before it sees a new one.
 	if held := t.Work.Contexts; len(held) == 1 && held[0].event == deleted {
-		t.Work.Contexts = append(held, cause)
+		t.Work.Contexts = append(t.Work.Contexts, cause)
 	} else {
 		held[len(held)-1] = held[len(held)-1].supersede(cause)
 	}

@@ -65,7 +65,8 @@ func (m *Machine) restart(now time.Time, w *workload) {
 		a := m.attempt(now, w)
 		if how == byTemplate {
 			a.trigger = newTrigger(now, w.view.generation)
-		} else if how == byEviction {
+		}
+		if how == byEviction {
 			a.after, a.journal.Evict = w.survey.after, w.survey.podList()
 		}
 		m.patch(&request{workload: w, purpose: toRestart}, m.restartPatch(now, w, a))

@@ -58,7 +58,7 @@ var _ = DescribeTable("a malformed annotation gets one complaint",
 		v := optedIn(key, value)
 		Expect(v.problems).To(ConsistOf(And(HavePrefix(key), ContainSubstring(cause))))
 		Expect(len(v.problems[0])).To(BeNumerically("<", 500))
-		Expect(v.invalid != "").To(Equal(holds))
+		Expect(v.invalid).To(Equal(map[bool]string{true: key}[holds]))
 		Expect(trackedIn(v)).To(ContainElement("configmap/app"))
 	},
 	Entry("for a window", windowAnnotation, "at night", "five cron fields", true),

@@ -54,7 +54,7 @@ func (m *Machine) waitOf(w *workload) string {
 	case timed && hasChore:
 		return "waits for its pause to end"
 	case m.deadlines.Has(w):
-		return "waits for its rollout: " + w.view.progress.counts.String()
+		return "waits for its rollout: " + w.view.progress.String()
 	case timed:
 		return "waits to have its record written"
 	}

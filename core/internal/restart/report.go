@@ -136,7 +136,7 @@ func (m *Machine) waitsOf(now time.Time, w *workload) []string {
 	if w.journal.Evict != "" {
 		lines = append(lines, "to evict its old pods, for "+cmp.Or(w.eviction.awaits, "each new one to be ready and any disruption budget"))
 	} else if w.supervision.running || w.journal.Last.Failed {
-		lines = append(lines, "for its rollout: "+w.view.progress.counts.String())
+		lines = append(lines, "for its rollout: "+w.view.progress.String())
 	}
 	return lines
 }

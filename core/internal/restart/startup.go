@@ -129,7 +129,7 @@ func (m *Machine) keyAnswered(now time.Time, in port.Answered) {
 	for _, kind := range m.projector.kinds {
 		probes = append(probes, kind.Resource)
 	}
-	m.startup.probes = append(probes, configs[:min(1, len(configs))]...)
+	m.startup.probes = slices.Concat(probes, configs[:min(1, len(configs))])
 	m.startStage(probing)
 }
 
