@@ -184,11 +184,12 @@ func (in *input) permits(then value, from, to int) bool {
 	}
 }
 
-// changedWhileCounting reports whether a write changed the data, and found or left the config counting.
+// changedWhileCounting reports whether a write changed the data or made a creation that counts, and found or left the config counting.
 func (in *input) changedWhileCounting(from, to int) bool {
 	before := in.at(from)
 	for _, p := range in.between(from, to) {
-		if !before.sameData(p.value) && (!before.ignored || !p.ignored) {
+		created := before.absent && !p.absent && in.appears != never
+		if (created || !before.sameData(p.value)) && (!before.ignored || !p.ignored) {
 			return true
 		}
 		before = p.value

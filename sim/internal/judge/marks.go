@@ -66,7 +66,7 @@ func (j *judge) marksOf(v *version, in *input, seq int, annotation bool) (fit, s
 		}
 	}
 	switch {
-	case in.at(seq).absent && in.goes == never:
+	case in.at(seq).absent && in.goes == never && (in.tool != xing || !v.countsGoing(in.Config)):
 	case in.tool == xing:
 		if sum, has := xingRecordOf(v)[XingName(in.Config)]; has {
 			count(!in.at(seq).absent && checksumFits(sum, in.Config.Kind, j.ContentAt(in.Config, seq)))
@@ -82,6 +82,11 @@ func (j *judge) marksOf(v *version, in *input, seq int, annotation bool) (fit, s
 		}
 	}
 	return fit, stale
+}
+
+// countsGoing reports whether any of the version's opt-ins restarts it when the config goes.
+func (v *version) countsGoing(config kinds.Key) bool {
+	return slices.ContainsFunc(v.inputs, func(in *input) bool { return in.Config == config && in.goes == must })
 }
 
 // takeOvers lists when, from one seq to another, the operator may have met one of the first n versions
