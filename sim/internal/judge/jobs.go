@@ -36,6 +36,9 @@ func (j *judge) checkCronJob(w *workload) {
 		for k := range known {
 			causes = append(causes, j.causes(w, w.indexAt(known[k].Seq)+1, window, sent.Seq)...)
 		}
+		if len(made) > 1 {
+			causes = append(causes, j.renamings(w, made[len(made)-2], sent.Moment)...)
+		}
 		causes = inOrder(causes)
 		free := slices.IndexFunc(causes, func(c model.Moment) bool { return !used[c.Seq] })
 		switch {
@@ -55,6 +58,22 @@ func (j *judge) checkCronJob(w *workload) {
 	for k, base := range slices.Insert(slices.Clone(made), 0, w.Versions[0].Moment) {
 		j.checkJobLateness(w, base, append(made, j.until(w, len(w.Versions)-1))[k])
 	}
+}
+
+// renamings lists the changes to a CronJob's references since a Job that a crash has kept off the record.
+// A Job's name derives from them, so its repeat no longer collides.
+func (j *judge) renamings(w *workload, last, now model.Moment) []model.Moment {
+	var moments []model.Moment
+	record := w.at(last.Seq).Annotations[RecordAnnotation]
+	if !j.blind(last.Seq, now.Seq) || j.calm(last.Seq, last.Seq+1) {
+		return nil
+	}
+	for k := w.indexAt(last.Seq) + 1; k <= w.indexAt(now.Seq) && w.Versions[k].Annotations[RecordAnnotation] == record; k++ {
+		if v, before := &w.Versions[k], w.at(w.Versions[k].Seq-1); !slices.Equal(v.inputs, before.inputs) || !slices.Equal(v.awaited, before.awaited) {
+			moments = append(moments, v.Moment)
+		}
+	}
+	return moments
 }
 
 // jobsMadeFor lists the operator's Jobs for a CronJob in the order in which it sent them, which a delay may upset.
