@@ -142,7 +142,8 @@ func (m *Machine) advance(now time.Time, w *workload, before *view, when arrival
 	}
 	// A record that tells of no new Job tells of nothing: no pod is left to have an older content.
 	foreign = foreign && (why.restarted || !v.method.makesJob())
-	if foreign && w.record != nil && w.record.Last.N >= w.journal.Last.N {
+	// A restart of ours that was put back before it was seen shows only in the record.
+	if w.record != nil && (foreign && w.record.Last.N == w.journal.Last.N || rewritten && w.record.Last.N > w.journal.Last.N) {
 		w.journal = w.record.trusted(now)
 		w.journal.Last.Open = w.journal.Last.Open && w.supervision.running
 	}
