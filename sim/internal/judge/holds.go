@@ -113,16 +113,24 @@ func (j *judge) mayBeRolling(w *workload, from, to int) bool {
 }
 
 // unproved reports whether a workload at rest may not show that its last restart was sound:
-// it has been put back since, or has no pods.
+// it has been put back since, has no pods, or has some that may have started with other content.
 func (w *workload) unproved(seq int) bool {
 	doubt := w.at(seq).empty
 	for k := w.indexAt(seq); k >= 0; k-- {
 		if w.Versions[k].restart {
-			return doubt
+			return doubt || w.changedBackInUnrest(&w.Versions[k], seq)
 		}
 		doubt = doubt || goesBack(w, k)
 	}
 	return false
+}
+
+// changedBackInUnrest reports whether an input changed during the restart's rollout, and is back at seq to what it was.
+func (w *workload) changedBackInUnrest(restart *version, seq int) bool {
+	p, rolling := w.unrestAt(restart.Seq)
+	return rolling && slices.ContainsFunc(restart.inputs, func(in *input) bool {
+		return len(in.between(restart.Seq, min(p.To, seq))) > 0 && in.at(seq).sameData(in.at(restart.Seq))
+	})
 }
 
 // mayBeDue reports whether anything has happened since the workload's last restart that could call for another,
