@@ -108,6 +108,9 @@ func (w *workload) restarting() bool {
 	if r := w.inFlight; r != nil && (r.purpose == toRestart || r.purpose == toPrepare) {
 		return true
 	}
+	if w.gate.reason != "" && w.gate.reason != forTurn {
+		return false // What it waits for may need its place.
+	}
 	mayLand := func(a attempt) bool { return a.version == w.object.Version }
 	return w.state == waiting && w.supervision.placed && (w.survey != nil || slices.ContainsFunc(w.attempts, mayLand))
 }
