@@ -68,12 +68,27 @@ func (j *judge) renamings(w *workload, last, now model.Moment) []model.Moment {
 	if !j.blind(last.Seq, now.Seq) || j.calm(last.Seq, last.Seq+1) {
 		return nil
 	}
+	if j.endsOnLateRecord(w, now) {
+		moments = append(moments, last)
+	}
 	for k := w.indexAt(last.Seq) + 1; k <= w.indexAt(now.Seq) && w.Versions[k].Annotations[RecordAnnotation] == record; k++ {
 		if v, before := &w.Versions[k], w.at(w.Versions[k].Seq-1); !slices.Equal(v.inputs, before.inputs) || !slices.Equal(v.awaited, before.awaited) {
 			moments = append(moments, v.Moment)
 		}
 	}
 	return moments
+}
+
+// endsOnLateRecord reports whether the CronJob's record at that moment is one that landed after its sender's crash.
+// A Job's name derives from the record too, and the process after the sender may have gone by the one before.
+func (j *judge) endsOnLateRecord(w *workload, now model.Moment) bool {
+	for k := w.indexAt(now.Seq); k > 0; k-- {
+		if v := &w.Versions[k]; v.Annotations[RecordAnnotation] != w.Versions[k-1].Annotations[RecordAnnotation] {
+			sent := j.origin(w.Key, v.Moment).Seq
+			return v.Actor == model.Operator && slices.ContainsFunc(j.Lives, func(l Life) bool { return sent < l.Start.Seq && l.Start.Seq < v.Seq })
+		}
+	}
+	return false
 }
 
 // jobsMadeFor lists the operator's Jobs for a CronJob in the order in which it sent them, which a delay may upset.
