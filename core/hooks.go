@@ -23,13 +23,14 @@ func (e *Engine) addHooks() {
 
 // steerHooks lets queued hooks run while this process may write.
 func (e *Engine) steerHooks(now time.Time) {
-	if may := e.leader == nil || e.term != 0; e.hooks == nil || e.hooksTerm == e.term && e.hooksLead == may {
+	may := e.leader == nil || e.term != 0
+	if e.hooks == nil || e.hooksTerm == e.term && e.hooksLead == may {
 		return
 	}
 	if e.hooksLead {
 		e.collect(e.lasting[0], e.hooks.StandBy(now))
 	}
-	if e.hooksTerm, e.hooksLead = e.term, e.leader == nil || e.term != 0; e.hooksLead {
+	if e.hooksTerm, e.hooksLead = e.term, may; may {
 		e.collect(e.lasting[0], e.hooks.Lead(now))
 	}
 }

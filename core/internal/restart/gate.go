@@ -168,12 +168,7 @@ func (m *Machine) setHold(now time.Time, w *workload, h hold) {
 }
 
 func (m *Machine) countHold(w *workload, h hold) {
-	if before := w.gate.reason; before != h.reason && before != "" {
-		m.box.Measure(m.metrics.held, -1, string(before))
-	}
-	if h.reason != w.gate.reason && h.reason != "" {
-		m.box.Measure(m.metrics.held, 1, string(h.reason))
-	}
+	m.recount(m.metrics.held, string(w.gate.reason), string(h.reason))
 	w.gate.hold = h
 }
 

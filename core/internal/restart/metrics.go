@@ -24,6 +24,19 @@ func newMetrics() metrics {
 	}
 }
 
+// recount moves a workload from one series of a gauge to another. An empty label stands for none.
+func (m *Machine) recount(gauge *port.Metric, from, to string) {
+	if from == to {
+		return
+	}
+	if from != "" {
+		m.box.Measure(gauge, -1, from)
+	}
+	if to != "" {
+		m.box.Measure(gauge, 1, to)
+	}
+}
+
 // declareMetrics creates the series that alerts need to find at zero.
 func (m *Machine) declareMetrics() {
 	for _, kind := range m.projector.kinds {

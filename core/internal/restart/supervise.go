@@ -118,12 +118,7 @@ func (w *workload) restarting() bool {
 func (m *Machine) publish(now time.Time, w *workload, next standing, placed bool, holds []*config) {
 	s := &w.supervision
 	m.placed, s.placed = m.placed+bit(placed)-bit(s.placed), placed
-	if s.standing != next && s.standing != "" {
-		m.box.Measure(m.metrics.rollouts, -1, string(s.standing))
-	}
-	if s.standing != next && next != "" {
-		m.box.Measure(m.metrics.rollouts, 1, string(next))
-	}
+	m.recount(m.metrics.rollouts, string(s.standing), string(next))
 	s.standing = next
 	for _, c := range s.holds {
 		if !slices.Contains(holds, c) {

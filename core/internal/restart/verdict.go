@@ -90,12 +90,7 @@ func (m *Machine) setState(w *workload, next state) {
 	if w.state == next {
 		return
 	}
-	if w.state != untracked {
-		m.box.Measure(m.metrics.workloads, -1, string(w.state))
-	}
-	if next != untracked {
-		m.box.Measure(m.metrics.workloads, 1, string(next))
-	}
+	m.recount(m.metrics.workloads, string(w.state), string(next))
 	m.tally.waiting(bit(next == waiting) - bit(w.state == waiting))
 	if w.state = next; next != waiting {
 		m.leaveGate(w)

@@ -134,13 +134,18 @@ func (d *decoder) checkRange(e tree.Entry, open, reversed bool) {
 	}
 }
 
+// criteria is record, for an item that must have at least one key.
+func (d *decoder) criteria(item tree.Entry, what string, known *table) record {
+	r := d.record(item, known)
+	if len(r) == 0 {
+		d.fail(item.Line, "the %s checks nothing; add one of: %s", what, strings.Join(known.names(), ", "))
+	}
+	return r
+}
+
 func (d *decoder) event(item tree.Entry) Claim {
 	event := Emitted{Count: Count{Min: 1, Max: Unbounded}}
-	r := d.record(item, eventKeys)
-	if len(r) == 0 {
-		d.fail(item.Line, "the event checks nothing; add one of: %s", strings.Join(eventKeys.names(), ", "))
-	}
-	for _, e := range r {
+	for _, e := range d.criteria(item, "event", eventKeys) {
 		switch e.Key {
 		case "object":
 			event.Object = d.createdObject(e)
@@ -157,11 +162,7 @@ func (d *decoder) event(item tree.Entry) Claim {
 
 func (d *decoder) alert(item tree.Entry) Claim {
 	alert := Alerted{Count: Count{Min: 1, Max: Unbounded}}
-	r := d.record(item, alertKeys)
-	if len(r) == 0 {
-		d.fail(item.Line, "the alert checks nothing; add one of: %s", strings.Join(alertKeys.names(), ", "))
-	}
-	for _, e := range r {
+	for _, e := range d.criteria(item, "alert", alertKeys) {
 		switch e.Key {
 		case "body":
 			alert.Body = d.text(e)

@@ -5,7 +5,6 @@ import (
 	"io/fs"
 	"os"
 	"path"
-	"strings"
 
 	"github.com/davit-operator/davit/sim/internal/tree"
 )
@@ -185,11 +184,7 @@ func (d *decoder) order(parent tree.Entry) Claim {
 
 func (d *decoder) logLine(item tree.Entry) Claim {
 	line := Logged{Count: Count{Min: 1, Max: Unbounded}}
-	r := d.record(item, logKeys)
-	if len(r) == 0 {
-		d.fail(item.Line, "the log line checks nothing; add one of: %s", strings.Join(logKeys.names(), ", "))
-	}
-	for _, e := range r {
+	for _, e := range d.criteria(item, "log line", logKeys) {
 		switch e.Key {
 		case "hook":
 			line.Hook = d.hookName(e)
