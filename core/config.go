@@ -5,6 +5,7 @@ import (
 
 	"github.com/davit-operator/davit/core/port"
 	"github.com/davit-operator/davit/internal/hook/config"
+	"github.com/davit-operator/davit/internal/module/catalog"
 	"github.com/davit-operator/davit/internal/peer"
 )
 
@@ -25,6 +26,58 @@ type Config struct {
 	Leader  LeaderConfig
 	Restart RestartConfig
 	Hooks   HooksConfig
+	Modules ModulesConfig
+	// StatefulSets is about QuarksStatefulSets.
+	StatefulSets StatefulSetsConfig
+}
+
+// ModulesConfig holds the settings for modules. docs/modules.md describes each.
+// Their hooks go by [HooksConfig], apart from its Dir, MetricsPrefix and Loaded.
+type ModulesConfig struct {
+	// Dirs hold the modules. None switches them off.
+	Dirs []string
+	// GlobalHooksDir may be empty.
+	GlobalHooksDir string
+	// UnnumberedOrder is the order of a module whose folder's name gives none.
+	UnnumberedOrder int
+	// StrictValues makes a missing values.yaml an error.
+	StrictValues bool
+	// ConfigMap is the name of the one with the values, in the operator's namespace.
+	ConfigMap string
+	// Labels are set on CRDs and on the objects of releases. Without "heritage", that is "addon-operator".
+	Labels map[string]string
+	// CRDFilters are the beginnings of the names of files in crds that are passed over.
+	CRDFilters []string
+	// Extenders are the sources that enable modules, the weakest first. None stands for all four.
+	Extenders []string
+	// IgnoredRelease is never purged.
+	IgnoredRelease string
+	// Drift is "report", "repair" or "ignore". Empty stands for the first.
+	Drift string
+	// RetryDelay, unless it is zero, is the pause after every failure, in place of one that grows.
+	RetryDelay time.Duration
+	// HistoryMax bounds the revisions that a release keeps. Zero is no limit.
+	HistoryMax int
+	// HelmTimeout bounds the wait for a chart's own hooks.
+	HelmTimeout time.Duration
+	// MetricsPrefix begins the names of the series about modules. Empty stands for "davit_addon_".
+	MetricsPrefix string
+	// Loaded is filled from the folders before the start. Its fields are not for other programs.
+	Loaded *catalog.Catalog
+}
+
+// StatefulSetsConfig holds the settings for QuarksStatefulSets. docs/statefulsets.md describes each.
+type StatefulSetsConfig struct {
+	// Enabled runs the job once the CRD is installed.
+	Enabled bool
+	// MonitoredID is the value of the label that a namespace must have. Empty stands for "default".
+	MonitoredID string
+	// MergeBursts merges every burst of triggers, and not only the first.
+	MergeBursts bool
+	// RollZonesInTurn rolls one zone at a time, unless an object's annotation says otherwise.
+	RollZonesInTurn bool
+	// MeltdownDuration and MeltdownRequeueAfter put off the rollout of a StatefulSet with a young last-reconcile annotation.
+	MeltdownDuration, MeltdownRequeueAfter time.Duration
 }
 
 // HooksConfig holds the settings for hooks. docs/hooks.md describes each.

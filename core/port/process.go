@@ -10,9 +10,12 @@ import (
 type Run struct {
 	Call
 	// Name is the program's name in logs and messages.
-	Name         string
+	Name string
+	// Dir is empty for the operator's own working directory.
 	Program, Dir string
 	Args         []string
+	// Env adds to its environment. Each is NAME=value.
+	Env []string
 	// Files are made fresh for the run, and removed after it.
 	Files []File
 	// Fields go into the log with each line of its output.
@@ -32,6 +35,8 @@ type File struct {
 	Pattern string
 	// Content is nil for one that the program writes. It must give the same bytes each time.
 	Content io.WriterTo
+	// Stdout makes it the program's standard output, which is then not logged. The other fields are not used.
+	Stdout bool
 }
 
 // Field is a key and a value in a log.

@@ -19,6 +19,8 @@ type Hook struct {
 	V0 bool
 	// OnStartup is its order at start, or nil.
 	OnStartup *int
+	// Orders has its place among the hooks for each moment of the modules' life cycle that it binds.
+	Orders map[Type]int
 	// Bindings are in the order of their types, and within a type in the config's.
 	Bindings []*Binding
 	// MinInterval is zero for no limit on its runs. Burst is at least 1.
@@ -39,6 +41,16 @@ const (
 	Validating Type = "kubernetesValidating"
 	Mutating   Type = "kubernetesMutating"
 	Conversion Type = "kubernetesCustomResourceConversion"
+)
+
+// The moments of the modules' life cycle. None is the type of a Binding in a Hook.
+const (
+	BeforeAll        Type = "beforeAll"
+	AfterAll         Type = "afterAll"
+	BeforeHelm       Type = "beforeHelm"
+	AfterHelm        Type = "afterHelm"
+	BeforeDeleteHelm Type = "beforeDeleteHelm"
+	AfterDeleteHelm  Type = "afterDeleteHelm"
 )
 
 // MainQueue is that of a binding that names none.
@@ -75,6 +87,8 @@ type Watch struct {
 	Added, Modified, Deleted, Synchronization bool
 	KeepObjects                               bool
 	Filter                                    Filter // or nil
+	// Unawaited lets a module's run, or a converge, go on without its Synchronization.
+	Unawaited bool
 	// Names and Namespaces have no repeats. Empty means all.
 	Names, Namespaces []string
 	// Labels and Fields are selectors in the API's syntax.
