@@ -238,7 +238,7 @@ func (m *Machine) NextWake() (time.Time, bool) {
 	var first timer.Earliest
 	first.Add(m.ticks.Next())
 	first.Add(m.pauses.Next())
-	first.Add(m.resumes.Next())
+	first.Add(m.streams.NextWake())
 	first.Add(m.lookups.Next())
 	for _, l := range m.queues {
 		first.Add(m.wakeOf(l))
@@ -248,7 +248,7 @@ func (m *Machine) NextWake() (time.Time, bool) {
 
 // Busy implements [port.Machine].
 func (m *Machine) Busy() int {
-	n := len(m.calls) + len(m.unsettled) + len(m.resolving)
+	n := len(m.calls) + m.streams.Busy() + len(m.resolving)
 	for _, l := range m.queues {
 		n += len(l.Tasks()) + len(l.parked)
 	}

@@ -96,10 +96,7 @@ func describeTask(l *line, t *task) string {
 
 // Pending implements [port.Machine].
 func (m *Machine) Pending() []port.Work {
-	var work []port.Work
-	for _, s := range slices.SortedFunc(maps.Keys(m.unsettled), func(a, b *stream) int { return cmp.Compare(a.seq, b.seq) }) {
-		work = append(work, s.Pending())
-	}
+	work := m.streams.Pending()
 	for _, l := range m.queues {
 		tasks := l.all()
 		if len(tasks) == 0 {

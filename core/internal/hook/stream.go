@@ -30,8 +30,6 @@ type member struct {
 type stream struct {
 	*feed.Feed
 	group   *group
-	seq     int
-	current port.ID
 	initial bool // the group began with it
 	awaited bool
 	filled  bool // with that list
@@ -62,11 +60,9 @@ func (m *Machine) openNamespace(g *group, namespace string, initial bool) {
 }
 
 func (m *Machine) openStream(g *group, f *feed.Feed, initial bool) *stream {
-	m.made++
-	s := &stream{Feed: f, group: g, seq: m.made, initial: initial, filled: !initial, items: map[objectName]*item{}}
+	s := &stream{Feed: f, group: g, initial: initial, filled: !initial, items: map[objectName]*item{}}
 	g.await(s, initial)
-	s.Start()
-	m.index(s)
+	m.streams.Start(s)
 	return s
 }
 
@@ -85,36 +81,13 @@ func (m *Machine) catchUp(g *group) {
 	if s := g.selector; s != nil && !s.awaited {
 		g.await(s, true)
 		s.Relist()
-		m.index(s)
+		m.streams.Index(s)
 	}
-}
-
-// index follows each call that may change a stream's feed.
-func (m *Machine) index(s *stream) {
-	delete(m.streams, s.current)
-	s.current = s.ID()
-	m.streams[s.current] = s
-	if m.unsettled[s] = (struct{}{}); s.Settled() {
-		delete(m.unsettled, s)
-	}
-	if at, paused := s.NextWake(); paused {
-		m.resumes.Set(s, at)
-	} else {
-		m.resumes.Clear(s)
-	}
-}
-
-func (m *Machine) closeStream(s *stream) {
-	s.Stop()
-	delete(m.streams, s.current)
-	delete(m.unsettled, s)
-	m.resumes.Clear(s)
 }
 
 func (m *Machine) streamReply(s *stream, reply port.Reply) {
 	first := !s.Listed()
-	s.Handle(m.now, reply)
-	m.index(s)
+	m.streams.Handle(m.now, s, reply)
 	if closed, ok := reply.(port.Closed); ok && closed.Failure != nil {
 		m.countWatchError(closed.Failure)
 	}
@@ -201,7 +174,7 @@ func (m *Machine) namespaceLeft(g *group, namespace string) {
 		m.remove(s, name, nil, m.settings.NamespaceEvents)
 	}
 	g.await(s, false)
-	m.closeStream(s)
+	m.streams.Stop(s)
 	delete(g.streams, namespace)
 }
 

@@ -1,11 +1,11 @@
 package hook
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 	"strings"
 
+	"github.com/davit-operator/davit/core/internal/feed"
 	"github.com/davit-operator/davit/core/internal/retry"
 	"github.com/davit-operator/davit/core/internal/timer"
 	"github.com/davit-operator/davit/core/port"
@@ -19,19 +19,13 @@ type watcher struct {
 	lookups   timer.Queue[struct{}]      // the next round, after a failure
 	backoff   retry.Backoff
 
-	made      int
-	streams   map[port.ID]*stream // by their current requests
-	resumes   timer.Queue[*stream]
-	unsettled map[*stream]struct{}
+	streams feed.Set[*stream]
 }
 
 type kindName struct{ apiVersion, kind string }
 
 func newWatcher() watcher {
-	return watcher{
-		resolving: map[port.ID]kindName{}, resolved: map[kindName]port.Resolved{},
-		streams: map[port.ID]*stream{}, unsettled: map[*stream]struct{}{},
-	}
+	return watcher{resolving: map[port.ID]kindName{}, resolved: map[kindName]port.Resolved{}}
 }
 
 func (mon *monitor) kindName() kindName {
@@ -68,15 +62,12 @@ func (m *Machine) tickWatches() {
 			}
 		}
 	}
-	for s := range m.resumes.Due(m.now) {
-		s.Tick(m.now)
-		m.index(s)
-	}
+	m.streams.Tick(m.now)
 }
 
 func (m *Machine) watched(reply port.Reply) {
 	id := reply.ReplyTo()
-	if s := m.streams[id]; s != nil {
+	if s, ok := m.streams.For(id); ok {
 		m.streamReply(s, reply)
 	}
 	name, ours := m.resolving[id]
@@ -154,9 +145,9 @@ var fieldValue = strings.NewReplacer(`\`, `\\`, `,`, `\,`, `=`, `\=`)
 
 // unwatch closes the streams but those of the monitors to keep. With none to keep, snapshots stay as they are.
 func (m *Machine) unwatch(keep func(*monitor) bool) {
-	for _, s := range slices.SortedFunc(maps.Values(m.streams), func(a, b *stream) int { return cmp.Compare(a.seq, b.seq) }) {
+	for _, s := range m.streams.All() {
 		if keep == nil || !slices.ContainsFunc(s.group.members, func(member member) bool { return keep(member.monitor) }) {
-			m.closeStream(s)
+			m.streams.Stop(s)
 		}
 	}
 	if keep == nil {
