@@ -35,7 +35,7 @@ func connect(cluster *rest.Config) (Ports, error) {
 	if err != nil {
 		return Ports{}, unusable(err)
 	}
-	return Ports{Client: typed, Dynamic: untyped, Server: cluster.Host, Clock: clock.New()}, nil
+	return Ports{Client: typed, Dynamic: untyped, Cluster: cluster, Server: cluster.Host, Clock: clock.New()}, nil
 }
 
 // connectLeases returns a client that waits neither for the rate limit nor, on the wire, behind a list of Secrets.

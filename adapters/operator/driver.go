@@ -16,12 +16,14 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/kubernetes"
+	"k8s.io/client-go/rest"
 
 	"github.com/davit-operator/davit/adapters/internal/kube"
 	"github.com/davit-operator/davit/adapters/internal/metrics"
 	"github.com/davit-operator/davit/adapters/internal/shell"
 	"github.com/davit-operator/davit/core"
 	"github.com/davit-operator/davit/core/port"
+	modulestatus "github.com/davit-operator/davit/internal/module/status"
 )
 
 // Ports is the world that a [Driver] acts on.
@@ -29,6 +31,8 @@ type Ports struct {
 	Client kubernetes.Interface
 	// Dynamic is for hooks and custom kinds. It may be nil if the settings name neither.
 	Dynamic dynamic.Interface
+	// Cluster is for Helm and for probes. Without it, Helm makes do with the two clients above.
+	Cluster *rest.Config
 	Server  string // the API server's address, for messages
 	Clock   clock.Clock
 	// Note receives each decision, during the [Driver.Step] that made it. It may be nil.
@@ -40,12 +44,14 @@ type Ports struct {
 	Post func(ctx context.Context, contentType string, body []byte) (status int, err error)
 	// Respond receives each [port.Respond], as Note does. It must not block, and may be nil.
 	Respond func(port.Respond)
+	// Exec carries out a [port.Exec], in place of the API server. It may be nil.
+	Exec func(ctx context.Context, request port.Exec) error
 	// Processes says how a [port.Run] is carried out.
 	Processes Processes
 }
 
-// Driver is one life of the operator. Step, NextWake, Busy, Pending, Finishing and Explain must be called one at a time.
-// The other methods are safe for concurrent use.
+// Driver is one life of the operator. Step, NextWake, Busy, Pending, Finishing, Explain and ModuleStatus
+// must be called one at a time. The other methods are safe for concurrent use.
 type Driver struct {
 	engine    *core.Engine
 	client    *kube.Client
@@ -75,14 +81,9 @@ var (
 func NewDriver(config core.Config, ports Ports) *Driver {
 	d := &Driver{
 		engine: core.New(config),
-		client: &kube.Client{Typed: ports.Client, Dynamic: ports.Dynamic, Server: ports.Server, Clock: ports.Clock},
+		client: &kube.Client{Typed: ports.Client, Dynamic: ports.Dynamic, Server: ports.Server, Clock: ports.Clock, FieldManager: fieldManager(config)},
 		ports:  ports,
 		runner: ports.Processes.runner(config.Hooks.Dir),
-	}
-	if standsInForReloader(config) {
-		d.client.FieldManager = "Reloader" // GitOps tools are told to ignore that manager's fields.
-	} else if standsInForShellOperator(config) {
-		d.client.FieldManager = "shell-operator"
 	}
 	if ports.Note == nil {
 		d.ports.Note = func(port.Note) {}
@@ -96,15 +97,6 @@ func NewDriver(config core.Config, ports Ports) *Driver {
 	d.notReady.Store(new("starting"))
 	d.metrics.Apply(port.Measure{Metric: readyMetric})
 	return d
-}
-
-func standsInForReloader(config core.Config) bool {
-	return config.Restart.Peers.StandIn && config.Restart.Peers.Reloader != nil
-}
-
-// standsInForShellOperator knows it as the one tool that restarts nothing.
-func standsInForShellOperator(config core.Config) bool {
-	return config.Restart.Peers.StandIn && !config.Restart.Enabled
 }
 
 // Step gives the core an input, carries out the effects that cannot block, and returns the rest.
@@ -214,6 +206,11 @@ func (d *Driver) Finishing() bool { return d.engine.Finishing() }
 // Explain is that of [core.Engine].
 func (d *Driver) Explain(now time.Time, ref port.Ref, object runtime.Object) string {
 	return d.engine.Explain(now, ref, object)
+}
+
+// ModuleStatus is that of [core.Engine].
+func (d *Driver) ModuleStatus(snapshots bool) *modulestatus.Status {
+	return d.engine.ModuleStatus(snapshots)
 }
 
 // NotReady is why the operator cannot do its jobs, or empty if it can.

@@ -32,6 +32,8 @@ func BindFlags(flags *pflag.FlagSet, config *core.Config) {
 
 	bindRestartFlags(flags, &config.Restart)
 	bindHookFlags(flags, &config.Hooks)
+	bindModuleFlags(flags, &config.Modules)
+	bindStatefulSetFlags(flags, &config.StatefulSets)
 }
 
 func bindHookFlags(flags *pflag.FlagSet, hooks *core.HooksConfig) {

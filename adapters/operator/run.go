@@ -27,7 +27,9 @@ type Options struct {
 	// PostURL gets each [port.Post], through PostProxy if that is set. Neither is ever logged.
 	PostURL, PostProxy string
 	Webhooks           Webhooks
-	Logger             *slog.Logger
+	// ApplyCRD creates or updates the CRD of QuarksStatefulSets at start.
+	ApplyCRD bool
+	Logger   *slog.Logger
 	// Processes says how hooks are run. Its Logger defaults to the one above.
 	Processes Processes
 	// Patcher, unless it is zero, gives the operations in patch files a client of their own.

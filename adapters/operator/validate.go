@@ -21,7 +21,8 @@ func Validate(config core.Config) error {
 	if config.Hooks.Timeout < 0 {
 		return errors.New("hook-timeout is negative; give a duration such as 5m, or 0 for no limit")
 	}
-	return cmp.Or(validateRestarts(config.Restart), validateScope(config), validateLease(config.Leader.Lease))
+	return cmp.Or(validateRestarts(config.Restart), validateScope(config), validateLease(config.Leader.Lease),
+		validateModules(config.Modules), validateStatefulSets(config.StatefulSets))
 }
 
 func validateRestarts(c core.RestartConfig) error {

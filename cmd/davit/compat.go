@@ -30,7 +30,7 @@ import (
 func compatCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "compat TOOL [its flags]",
-		Short: "Take the place of Reloader, xing's restart controller or shell-operator",
+		Short: "Take the place of Reloader, xing's restart controller, shell-operator, addon-operator or quarks-statefulset",
 		Long: `Run the operator with another tool's flags, variables, ports and metrics. TOOL is one of:
 
   ` + strings.Join(compat.Names(), "\n  ") + `
@@ -38,6 +38,7 @@ func compatCommand() *cobra.Command {
 The binary does the same when it is linked or copied under the tool's name.`,
 		Example: `  davit compat reloader --auto-reload-all
   davit compat shell-operator start --hooks-dir /hooks
+  davit compat addon-operator start --modules-dir /modules
   davit compat reloader --help`,
 		DisableFlagParsing: true,
 		ValidArgs:          compat.Names(),
@@ -94,8 +95,8 @@ func parseToolFlags(tool *compat.Tool, args []string) (*toolFlags, error) {
 }
 
 func standIn(ctx context.Context, tool *compat.Tool, args []string, stdout, stderr io.Writer) error {
-	if tool == compat.ShellOperator {
-		return asShellOperator(ctx, args, stdout, stderr)
+	if root := toolCommands(tool); root != nil {
+		return executeTool(ctx, root, args, stdout, stderr)
 	}
 	f, err := parseToolFlags(tool, args)
 	switch {

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"log/slog"
 	"slices"
-	"strings"
 
 	"github.com/spf13/pflag"
 
@@ -44,7 +43,7 @@ type Setup struct {
 	LogJSON        bool
 	// Warnings are about settings that are passed over. They are to be logged at start.
 	Warnings []string
-	// Hosting is nil for a tool that runs no hooks.
+	// Hosting is nil for the tools that restart workloads.
 	Hosting *Hosting
 
 	credentials credentials
@@ -52,7 +51,7 @@ type Setup struct {
 	metaInfo    *metaInfo
 }
 
-var tools = []*Tool{xing, reloader, ShellOperator}
+var tools = []*Tool{xing, reloader, ShellOperator, AddonOperator, Quarks}
 
 var commonFlags = []string{"dry-run", "operator-namespace", "leader-lease", "leader-identity"}
 
@@ -60,6 +59,11 @@ var commonFlags = []string{"dry-run", "operator-namespace", "leader-lease", "lea
 var restartFlags = []string{
 	"restart-compare-versions", "restart-kind",
 	"restart-max-concurrent", "restart-max-per-hour", "restart-progress-deadline", "restart-shared-namespaces",
+}
+
+// hookFlags are among the extras of each tool that runs hooks.
+var hookFlags = []string{
+	"hook-timeout", "hook-isolation", "hook-retry-per-object", "hook-previous-object", "hook-namespace-events", "hook-accumulate-metrics",
 }
 
 // Names lists the tools.
@@ -99,7 +103,7 @@ func (t *Tool) Bind(flags *pflag.FlagSet) (finish func(getenv func(string) strin
 		if err := flagenv.Read(own, getenv); err != nil {
 			return Setup{}, err
 		}
-		s.Config.Restart.Peers.StandIn = true
+		s.Config.Restart.Peers.StandIn, s.Config.StatefulSets.Enabled = true, false
 		s.Config.Namespace = cmp.Or(s.Config.Namespace, getenv("POD_NAMESPACE"))
 		if err := complete(&s, getenv); err != nil {
 			return Setup{}, err
@@ -121,9 +125,7 @@ func (t *Tool) davitFlags(config *core.Config) *pflag.FlagSet {
 	for _, name := range slices.Concat(commonFlags, t.extras) {
 		flag := all.Lookup(name)
 		if value, ok := t.defaults[name]; ok {
-			_ = flag.Value.Set(value) // They are constants, which tests cover.
-			flag.DefValue = value
-			flag.Usage, _, _ = strings.Cut(flag.Usage, " (default: ")
+			setDefault(flag, value)
 		}
 		flag.Usage = "[davit] " + flag.Usage
 		chosen.AddFlag(flag)

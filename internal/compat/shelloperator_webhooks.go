@@ -33,8 +33,8 @@ func (f *shellFlags) bindServer(w *webhookFlags, job, port string) {
 		"admit only callers whose certificate this `CA` signed; repeatable [$"+variableOf(w.stem+"client-ca")+", split at commas]")
 	define(f, f.StringVar, &w.listen.host, "", w.stem+"listen-address", "0.0.0.0", "the server's address")
 	define(f, f.StringVar, &w.listen.port, "", w.stem+"listen-port", port, "its port")
-	f.StringVar(&w.URL, w.stem+"url", "", "[davit] register the server at this `URL`, in place of the Service")
-	f.variables = append(f.variables, [2]string{w.stem + "url", "DAVIT_" + variableOf(w.stem+"url")})
+	f.StringVar(&w.URL, w.stem+"url", "", "register the server at this `URL`, in place of the Service")
+	f.ownFlags(w.stem + "url")
 }
 
 func (f *shellFlags) completeWebhooks(getenv environment) error {

@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"log/slog"
@@ -10,6 +11,7 @@ import (
 	"os"
 	"os/signal"
 	"runtime"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -21,20 +23,35 @@ import (
 	"github.com/davit-operator/davit/internal/version"
 )
 
-// asShellOperator runs one of that tool's commands. With none, it starts.
-func asShellOperator(ctx context.Context, args []string, stdout, stderr io.Writer) error {
-	tool := compat.ShellOperator
-	root, start := startCommand(tool.Name), startCommand("start")
-	root.Short, root.SilenceUsage, root.SilenceErrors = "davit, in the place of "+tool.Title, true, true
-	root.CompletionOptions.DisableDefaultCmd = true
-	root.AddCommand(start, debugOptionsCommand(start), &cobra.Command{
-		Use: "version", Short: "Print the version",
-		Run: func(cmd *cobra.Command, _ []string) {
-			cmd.Printf("%s davit-%s %s/%s %s\n", tool.Name, version.Read().Version, runtime.GOOS, runtime.GOARCH, runtime.Version())
-			cmd.Println("jqFilter implementation: using itchyny/gojq")
-		},
-	})
-	root.AddCommand(debugCommands("DEBUG_UNIX_SOCKET")...)
+// toolCommands returns the command line of a tool that has commands, or nil. Given none, each of them starts.
+func toolCommands(tool *compat.Tool) *cobra.Command {
+	root, start := startCommand(tool, tool.Name), startCommand(tool, "start")
+	short := tool.Name + " davit-" + version.Read().Version
+	platform := runtime.GOOS + "/" + runtime.GOARCH
+	switch tool {
+	case compat.ShellOperator:
+		root.AddCommand(start, debugOptionsCommand(start),
+			versionCommand(short+" "+platform+" "+runtime.Version(), "jqFilter implementation: using itchyny/gojq"))
+		root.AddCommand(debugCommands("DEBUG_UNIX_SOCKET")...)
+	case compat.AddonOperator:
+		root.AddCommand(start, debugOptionsCommand(start), versionCommand(short))
+	case compat.Quarks:
+		root.AddCommand(versionCommand("Quarks Statefulset Version: davit-"+version.Read().Version, "Go Version: "+runtime.Version(), "Go OS/Arch: "+platform))
+	default:
+		return nil
+	}
+	root.Short = "davit, in the place of " + tool.Title
+	return root
+}
+
+func versionCommand(lines ...string) *cobra.Command {
+	return &cobra.Command{Use: "version", Short: "Print the version", Run: func(cmd *cobra.Command, _ []string) {
+		cmd.Println(strings.Join(lines, "\n"))
+	}}
+}
+
+func executeTool(ctx context.Context, root *cobra.Command, args []string, stdout, stderr io.Writer) error {
+	root.SilenceUsage, root.SilenceErrors, root.CompletionOptions.DisableDefaultCmd = true, true, true
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see `%s --help`", flagenv.WithFix(err), cmd.CommandPath())
 	})
@@ -44,16 +61,23 @@ func asShellOperator(ctx context.Context, args []string, stdout, stderr io.Write
 	return root.ExecuteContext(ctx)
 }
 
-func startCommand(name string) *cobra.Command {
-	cmd := &cobra.Command{Use: name, Short: "Run the hooks"}
+func startCommand(tool *compat.Tool, name string) *cobra.Command {
+	cmd := &cobra.Command{Use: name, Short: "Run the operator"}
 	cmd.Flags().SortFlags = false // The tool's own come first.
-	finish := compat.ShellOperator.Bind(cmd.Flags())
+	finish := tool.Bind(cmd.Flags())
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		setup, err := finish(os.Getenv)
 		if err != nil {
 			return err
 		}
-		return runHooks(cmd.Context(), setup, cmd.OutOrStdout())
+		if tool != compat.Quarks {
+			return host(cmd.Context(), setup, cmd.OutOrStdout())
+		}
+		if server := setup.Hosting.Webhooks.Admission; server.Service == "" && server.URL == "" && !setup.Config.DryRun {
+			return errors.New("the API server has no way to the webhooks; give --operator-webhook-service-host (QUARKS_STS_WEBHOOK_SERVICE_HOST), " +
+				"or --operator-webhook-use-service-reference")
+		}
+		return host(cmd.Context(), setup, cmd.ErrOrStderr())
 	}
 	return cmd
 }
@@ -72,7 +96,7 @@ func debugOptionsCommand(start *cobra.Command) *cobra.Command {
 	}
 }
 
-func runHooks(ctx context.Context, setup compat.Setup, log io.Writer) error {
+func host(ctx context.Context, setup compat.Setup, log io.Writer) error {
 	// A second signal does nothing. Hooks would inherit signal.Ignore.
 	signal.Notify(make(chan os.Signal, 1), stopSignals...)
 	h := setup.Hosting
@@ -92,7 +116,7 @@ func runHooks(ctx context.Context, setup compat.Setup, log io.Writer) error {
 	tuneForOperating()
 	return operator.Run(ctx, operator.Options{
 		Config: setup.Config, Cluster: cluster, Listen: setup.Listen, Logger: logger,
-		Processes: h.Processes, Webhooks: h.Webhooks, Debug: h.Debug, Patcher: h.Patcher, Profiler: h.Profiler,
+		Processes: h.Processes, Webhooks: h.Webhooks, Debug: h.Debug, Patcher: h.Patcher, Profiler: h.Profiler, ApplyCRD: h.ApplyCRD,
 	})
 }
 
