@@ -70,6 +70,8 @@ type ModulesConfig struct {
 type StatefulSetsConfig struct {
 	// Enabled runs the job once the CRD is installed.
 	Enabled bool
+	// Required makes it a problem that the CRD is missing, or that RBAC hides it. Otherwise the job then rests in silence.
+	Required bool
 	// MonitoredID is the value of the label that a namespace must have. Empty stands for "default".
 	MonitoredID string
 	// MergeBursts merges every burst of triggers, and not only the first.

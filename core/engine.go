@@ -31,6 +31,7 @@ type Engine struct {
 	jobs []*job
 	// restarts is the running restart job. It is nil if that is switched off, and while standing by.
 	restarts *restart.Machine
+	modules  moduleJob
 	// lasting are the jobs that run in every term and between them.
 	lasting   []*job
 	hooks     *hook.Machine // or nil
@@ -73,6 +74,7 @@ func (e *Engine) makeJobs(suffix string) {
 		e.restarts = newRestart(restart.Name+suffix, e.config)
 		e.jobs = append(e.jobs, &job{name: restart.Name, owner: restart.Name + suffix, Machine: e.restarts, problem: starting})
 	}
+	e.addModules(suffix)
 }
 
 // Step gives a reply to the job that asked, and any other input to every job.
@@ -129,6 +131,7 @@ func (e *Engine) followTerm(now time.Time) {
 		}
 		e.out = append(append(e.out, e.ledger.Close()...), port.Measure{Metric: e.leading, Add: -1})
 		e.jobs, e.restarts = nil, nil
+		e.modules = moduleJob{}
 	}
 	if e.term, e.moved = term, true; term != 0 {
 		e.out = append(e.out, port.Measure{Metric: e.leading, Add: 1})

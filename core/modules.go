@@ -7,3 +7,9 @@ import "github.com/davit-operator/davit/internal/module/status"
 func (e *Engine) ModuleStatus(snapshots bool) *status.Status {
 	return nil
 }
+
+// moduleJob is the module job of one term.
+type moduleJob struct{}
+
+// addModules gives the job's requests an owner with that suffix.
+func (e *Engine) addModules(string) {}
