@@ -212,7 +212,7 @@ func (o object) get(key string) field {
 
 // needAny records a fault if the map has none of the keys.
 func (o object) needAny(keys ...string) {
-	if o.has(document.Map) && !slices.ContainsFunc(keys, func(key string) bool { return o.get(key).present() || o.meant[key] }) {
+	if o.has(document.Map) && !o.excused && !slices.ContainsFunc(keys, func(key string) bool { return o.get(key).present() || o.meant[key] }) {
 		o.fault("needs at least one of %s: add one", strings.Join(keys, ", "))
 	}
 }

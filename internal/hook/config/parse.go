@@ -16,10 +16,22 @@ const (
 
 // Parse reads what the hook with the given name and path has printed for --config.
 // Its error joins one for each fault, which names the hook, the line, the key, the cause and the fix.
-func Parse(name, path string, output []byte) (*Hook, error) {
+func Parse(name, path string, output []byte) (*Hook, error) { return parse(name, path, output, nil) }
+
+// ParseGlobal is [Parse] for a global hook, which may also bind beforeAll and afterAll.
+func ParseGlobal(name, path string, output []byte) (*Hook, error) {
+	return parse(name, path, output, globalMoments)
+}
+
+// ParseModule is [Parse] for a module's hook, which may also bind the moments around its release.
+func ParseModule(name, path string, output []byte) (*Hook, error) {
+	return parse(name, path, output, moduleMoments)
+}
+
+func parse(name, path string, output []byte, allowed moments) (*Hook, error) {
 	hook := &Hook{Name: name, Path: path, Burst: 1}
 	var found findings
-	read(hook, output, &found)
+	read(hook, output, allowed, &found)
 	var faults []error
 	for _, fault := range found.faults.List() {
 		faults = append(faults, fmt.Errorf("hook %s: %w", name, fault))
@@ -36,7 +48,7 @@ func Parse(name, path string, output []byte) (*Hook, error) {
 // Advise lists what a config allows but its author is unlikely to mean, in the form of the errors of [Parse].
 func Advise(hook *Hook) []string { return slices.Clone(hook.advice) }
 
-func read(hook *Hook, output []byte, found *findings) {
+func read(hook *Hook, output []byte, allowed moments, found *findings) {
 	if len(output) > maxSize {
 		found.faults.Add(fmt.Errorf("its config is larger than %d MiB: print only the config for --config, and the rest to stderr", maxSize>>20))
 		return
@@ -57,9 +69,9 @@ func read(hook *Hook, output []byte, found *findings) {
 	at := slices.IndexFunc(value.Members, func(m document.Member) bool { return m.Key == "configVersion" })
 	switch {
 	case at < 0:
-		readV0(hook, root)
+		readV0(hook, allowed.screen(root), allowed)
 	case value.Members[at].Value.Scalar == "v1":
-		readV1(hook, root)
+		readV1(hook, allowed.screen(root), allowed)
 	default:
 		root.member(value.Members[at]).fault("is not v1: write v1, or leave the key out for the format of v0")
 	}

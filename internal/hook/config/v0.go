@@ -11,7 +11,7 @@ const v0Events = "onKubernetesEvent"
 
 var v0Keys = []string{string(OnStartup), string(Schedule), v0Events}
 
-func readV0(hook *Hook, root field) {
+func readV0(hook *Hook, root field, allowed moments) {
 	hook.V0 = true
 	for _, m := range root.value.Members {
 		if slices.Contains(v1Keys, m.Key) && !slices.Contains(v0Keys, m.Key) {
@@ -23,12 +23,14 @@ func readV0(hook *Hook, root field) {
 			return
 		}
 	}
-	top := root.object(v0Keys...)
-	top.needAny(v0Keys...)
+	keys := slices.Concat(v0Keys, allowed)
+	top := root.object(keys...)
+	top.needAny(keys...)
 	if tooMany(top, string(Schedule), v0Events) {
 		return
 	}
 	hook.OnStartup = readOrder(top.get(string(OnStartup)))
+	allowed.read(hook, top)
 	add := func(b *Binding, source object, name string) {
 		b.Name, b.Queue, b.AllowFailure = source.get("name").textOr(name), MainQueue, source.get("allowFailure").flag(false)
 		if b.Watch == nil || b.Watch.Kind != "" {

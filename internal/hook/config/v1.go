@@ -28,13 +28,15 @@ var (
 	}
 )
 
-func readV1(hook *Hook, root field) {
-	top := root.object(append([]string{"configVersion"}, v1Keys...)...)
-	top.needAny(v1Keys...)
+func readV1(hook *Hook, root field, allowed moments) {
+	keys := slices.Concat(v1Keys, allowed)
+	top := root.object(append([]string{"configVersion"}, keys...)...)
+	top.needAny(keys...)
 	if tooMany(top, bindingLists...) {
 		return
 	}
 	hook.OnStartup = readOrder(top.get(string(OnStartup)))
+	allowed.read(hook, top)
 	readSettings(hook, top.get("settings"))
 	var sources []object
 	for _, list := range bindingLists {
@@ -49,6 +51,7 @@ func readV1(hook *Hook, root field) {
 		if b.Type == Kubernetes {
 			watches[b.Name] = append(watches[b.Name], b)
 		}
+		allowed.adapt(b, sources[i])
 		checkName(b, hook.Bindings[:i], sources[i])
 	}
 	for i, b := range hook.Bindings {

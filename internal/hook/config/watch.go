@@ -28,9 +28,6 @@ func readWatch(o object) *Watch {
 	if alias.present() && events.present() {
 		alias.advise("is ignored beside executeHookOnEvent: remove it")
 	}
-	if wait := o.get("waitForSynchronization"); !wait.flag(true) {
-		wait.advise("has no effect, and events always wait for the Synchronization: remove it")
-	}
 	if period := o.get("resynchronizationPeriod"); period.text() != "" {
 		period.advise("has no effect: remove it, and add a schedule with includeSnapshotsFrom to run the hook regularly")
 	}
