@@ -26,10 +26,10 @@ func optsIn(w *workload, i int) bool {
 }
 
 // goesBack reports whether someone else brought back an earlier template, trigger or record,
-// which may bring back pods that an earlier restart was to replace.
+// which may bring back pods that an earlier restart was to replace. Giving Wave's scheduler back can do that too.
 func goesBack(w *workload, i int) bool {
 	v := &w.Versions[i]
-	return v.Actor != model.Operator && (v.Return || changesRecord(w, i) || i > 0 && changesTrigger(w, i))
+	return v.Return && !v.restart || v.Actor != model.Operator && (changesRecord(w, i) || i > 0 && changesTrigger(w, i))
 }
 
 func (j *judge) checkRestarts(w *workload) {
