@@ -15,7 +15,7 @@ type eviction struct {
 func (j *judge) checkEvictions(w *workload) {
 	previous := 0
 	for _, pod := range w.Past {
-		if pod.GoneBy != model.Operator || w.Removed != nil && pod.Gone.Seq >= w.Removed.Seq {
+		if pod.GoneBy != model.Operator || j.byOtherJob(pod.Gone.Seq) || w.Removed != nil && pod.Gone.Seq >= w.Removed.Seq {
 			continue
 		}
 		e, follows := eviction{*pod.Gone, pod}, previous

@@ -195,7 +195,7 @@ func (j *judge) checkJob(w *workload) {
 	if w.judged && metav1.GetControllerOf(first.Object) == nil {
 		j.checkJobLateness(w, first.Moment, j.until(w, len(w.Versions)-1))
 	}
-	if w.Removed == nil || w.RemovedBy != model.Operator {
+	if w.Removed == nil || w.RemovedBy != model.Operator || j.byOtherJob(w.Removed.Seq) {
 		return
 	}
 	sent := j.origin(w.Key, *w.Removed)

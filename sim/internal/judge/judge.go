@@ -66,9 +66,13 @@ type Run struct {
 	*model.History
 	Lives    []Life
 	Troubles []Trouble // in order, and none overlaps another
-	Writes   []Write
-	Sent     []Sent
-	Log      []Change
+	// Upsets are the troubles of modules and StatefulSets. They leave out those that only restarts have.
+	Upsets []Trouble
+	Writes []Write
+	Sent   []Sent
+	Log    []Change
+	// Calls are what modules have had done, in order.
+	Calls []Call
 	// Refusals are the requests that RBAC or admission turned down.
 	Refusals []Sent
 	// Settled is when the operator had nothing left to do. Renewed is when it was then started anew.
@@ -107,6 +111,7 @@ type Write struct {
 // Sent is a write at the moment at which a process sent it. Those to Leases are left out.
 type Sent struct {
 	model.Moment
+	Job      Job
 	Verb     string
 	Key      kinds.Key // its Kind is nil if it is not built in
 	Settings *Settings
@@ -120,8 +125,24 @@ type Sent struct {
 type Change struct {
 	model.Moment
 	Actor         model.Actor
+	Job           Job
 	Key           kinds.Key
 	Before, After cluster.Object
+}
+
+// Call is a run of a module's or a global hook or of an enabled script, or a call of Helm.
+type Call struct {
+	model.Moment
+	// Module is empty for a global hook, and for a list of releases.
+	Module string
+	// Action is Helm's, or else the hook's binding, or "enabled".
+	Action string
+	Failed bool
+	// Values are the JSON that a chart was rendered with, and Checksum is what came of it.
+	Values   []byte
+	Checksum string
+	// Outputs are the files that a program has written, by their variables.
+	Outputs map[string][]byte
 }
 
 // Violation is a broken invariant.
@@ -138,6 +159,7 @@ type judge struct {
 	workloads map[*model.Workload]*workload
 	byKey     map[kinds.Key][]*model.Workload
 	sent      map[kinds.Key][]Sent
+	changes   map[kinds.Key][]*Change
 	// namespaces holds the changes to each, by name.
 	namespaces map[string][]Change
 }
@@ -169,6 +191,9 @@ func Check(run *Run) []Violation {
 			j.checkPauses(w)
 		}
 	}
+	others := j.forOtherJobs()
+	others.checkRest()
+	j.found = append(j.found, others.found...)
 	sort.SliceStable(j.found, func(a, b int) bool { return j.found[a].At.Seq < j.found[b].At.Seq })
 	return j.found
 }

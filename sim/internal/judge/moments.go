@@ -83,7 +83,9 @@ func (j *judge) origin(key kinds.Key, at model.Moment) Sent {
 	if j.sent == nil {
 		j.sent = map[kinds.Key][]Sent{}
 		for _, s := range j.Sent {
-			j.sent[s.Key] = append(j.sent[s.Key], s)
+			if s.Job == Restarts {
+				j.sent[s.Key] = append(j.sent[s.Key], s)
+			}
 		}
 	}
 	settings := j.Writes[sort.Search(len(j.Writes), func(k int) bool { return j.Writes[k].Seq >= at.Seq })].Settings

@@ -13,6 +13,7 @@ type Settings struct {
 	Grace, MaxDelay           time.Duration
 	OnDelete, CompareVersions bool
 	Passive                   bool // a dry run, or restarts are off
+	DryRun                    bool
 
 	Namespace                   string
 	Namespaces, Ignored, Shared []string
@@ -24,10 +25,28 @@ type Settings struct {
 	Kinds []string
 	Peers peer.Settings
 
+	// Modules and StatefulSets are nil for a job that is off.
+	Modules      *ModuleSettings
+	StatefulSets *SetSettings
+
 	// Identity is the name under which the process holds a Lease, or empty if it needs none.
 	Identity string
 	// LeaseOptional lets it act alone if it is denied the Lease.
 	LeaseOptional bool
+}
+
+// ModuleSettings are those of modules.
+type ModuleSettings struct {
+	Dirs                             []string
+	ConfigMap, IgnoredRelease, Drift string
+	// Extenders is empty for the usual sources of flags.
+	Extenders []string
+}
+
+// SetSettings are those of QuarksStatefulSets.
+type SetSettings struct {
+	MonitoredID string
+	InTurn      bool
 }
 
 // Watches reports whether the namespace is in scope, whatever its labels.

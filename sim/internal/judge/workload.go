@@ -132,7 +132,7 @@ func (j *judge) workload(m *model.Workload) *workload {
 	recorded := map[lastRestart]bool{{}: true}
 	for i := range m.Versions {
 		v := &w.Versions[i]
-		v.Version, v.spec = &m.Versions[i], specOf(m.Key.Kind, m.Versions[i].Object)
+		v.Version, v.spec = j.toRestarts(&m.Versions[i]), specOf(m.Key.Kind, m.Versions[i].Object)
 		if i > 0 && asksTheSame(v.Version, &m.Versions[i-1]) {
 			v.tracking, v.policy, v.inputs = w.Versions[i-1].tracking, w.Versions[i-1].policy, w.Versions[i-1].inputs
 		} else {

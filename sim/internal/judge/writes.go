@@ -14,6 +14,7 @@ func (j *judge) checkWrites() {
 	afresh := j.keyLostBy(forever) || slices.ContainsFunc(j.all(), j.contested) || j.classInDoubt()
 	for _, w := range j.Writes {
 		switch {
+		case j.byOtherJob(w.Seq):
 		case w.Settings.Passive:
 			j.report(OnlyOptedIn, w.Key, w.Moment, "no write in a dry run, or with restarts off", "the operator wrote it")
 		case !w.Key.Kind.IsWorkload() && w.Key.Kind != kinds.Event && w.Key.Kind != kinds.Pod && w.Key != keyOf(w.Settings):

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/davit-operator/davit/core/port"
 	"github.com/davit-operator/davit/sim/internal/judge"
 	"github.com/davit-operator/davit/sim/internal/kinds"
 	"github.com/davit-operator/davit/sim/internal/model"
@@ -15,6 +16,8 @@ const (
 	settleWithin = time.Hour
 	// clusterSettles is how far ahead the healed model plans anything, such as the end of a Job.
 	clusterSettles = 2 * time.Minute
+	// quietEvents cuts the wait of a settled operator short, where probes or schedules keep it awake.
+	quietEvents = 1000
 )
 
 // epilogue heals every fault, lets the operator settle, starts it once more, and checks the invariants.
@@ -27,12 +30,14 @@ func (w *world) epilogue() {
 	w.runDue()
 	w.settleHooks()
 	w.quiesce()
+	w.linger()
 	w.run.Settled = w.next()
 	if w.options.Snapshot && !w.over() {
 		w.snapshot()
 	}
 	if !w.run.Stuck {
-		w.runUntil(w.now.Add(settleWithin), never)
+		limit := w.events + quietEvents
+		w.runUntil(w.now.Add(settleWithin), func() bool { return w.events > limit && w.idle() })
 	}
 	w.run.Renewed = w.next()
 	if !w.over() && !w.run.Stuck {
@@ -67,7 +72,37 @@ func (w *world) heal() {
 	w.flush(model.Controller)
 	// A crash that a fault has already set in motion must come before the start.
 	w.runUntil(w.horizon(), func() bool { return w.inFlight == 0 })
+	w.healed.calls, w.healed.failures = len(w.run.Calls), w.moduleFailures()
 	w.startAll()
+}
+
+// linger waits for the periodic work that may yet find something to do: the check of releases, and probes.
+func (w *world) linger() {
+	if period := w.run.LongestPeriod(); period > 0 && !w.run.Stuck {
+		limit := w.events + endingEvents
+		w.runUntil(w.now.Add(period), func() bool { return w.events > limit || w.modulesFail() })
+		w.quiesce()
+	}
+}
+
+// modulesFail reports whether modules have failed or run so often, with every fault healed, that they will go on doing so.
+func (w *world) modulesFail() bool {
+	if w.settings.Modules == nil {
+		return false
+	}
+	renders := map[string]int{}
+	for _, call := range w.run.Calls[w.healed.calls:] {
+		if call.Action == string(port.Render) {
+			if renders[call.Module]++; renders[call.Module] > 3*endingFailures {
+				return true
+			}
+		}
+	}
+	return w.moduleFailures()-w.healed.failures >= endingFailures
+}
+
+func (w *world) moduleFailures() int {
+	return w.result.Reached["ModuleFailed"] + w.result.Reached["HookFailed"]
 }
 
 // horizon is a time by which a healed operator must be idle.
@@ -97,10 +132,10 @@ func (w *world) settled() bool {
 // grace period to a window, so it takes a few rounds with no write to give up, or one with a refusal.
 func (w *world) quiesce() {
 	const patience = 3
-	for fruitless := 0; fruitless < patience && !w.over() && !w.settled(); fruitless++ {
+	for fruitless := 0; fruitless < patience && !w.over() && !w.settled() && !w.modulesFail(); fruitless++ {
 		before, refusals := len(w.run.Writes), w.result.Reached["WriteRefused"]
 		w.refused = false
-		w.runUntil(w.horizon(), w.settled)
+		w.runUntil(w.horizon(), func() bool { return w.settled() || w.modulesFail() })
 		// Some refusals are no failed request, such as a selector that finds no pod to evict.
 		w.refused = w.refused || w.result.Reached["WriteRefused"] > refusals+1
 		switch {
@@ -112,6 +147,9 @@ func (w *world) quiesce() {
 	}
 	switch {
 	case w.over() || w.settled():
+	case w.modulesFail():
+		w.run.Stuck, w.result.Stuck = true, true
+		w.result.Notes = append(w.result.Notes, "a module still fails or runs at the end, though every fault is healed")
 	case w.refused || slices.ContainsFunc(w.model.Workloads, neverEnds) || w.process == nil || w.process.driver.NotReady() != "":
 		// No healing helps against a policy, a budget, a size limit, a pod that cannot start or a broken key, and trying again is right.
 		w.run.Stuck, w.result.Stuck = true, true

@@ -10,6 +10,7 @@ import (
 // troubles tracks whether the operator is in step with the cluster, for the invariants' exemptions.
 type troubles struct {
 	troubled bool
+	upset    bool // the same, for modules and StatefulSets
 	retrying bool // a request has failed in this trouble
 	refused  bool // the cluster itself has refused one
 	inFlight int  // requests issued and not yet applied
@@ -17,28 +18,35 @@ type troubles struct {
 	rested   int  // the moment of the last check for stale pods
 	// lastWrite is the latest write of a step, which the operator may not have dealt with yet.
 	lastWrite *model.Moment
+	// healed is what had been counted of modules when the epilogue began.
+	healed struct{ calls, failures int }
 	polls
 }
 
 func (w *world) beginTrouble(blind bool) { w.beginTroubleAt(w.next(), blind) }
 
 func (w *world) beginTroubleAt(at model.Moment, blind bool) {
-	if !w.troubled {
+	w.extend(&w.run.Troubles, &w.troubled, at, blind)
+	w.extend(&w.run.Upsets, &w.upset, at, blind)
+}
+
+// extend begins a trouble in the list, unless one is open.
+func (w *world) extend(list *[]judge.Trouble, open *bool, at model.Moment, blind bool) {
+	if !*open {
 		if w.lastWrite != nil {
 			at = *w.lastWrite
 		}
-		w.troubled = true
-		w.run.Troubles = append(w.run.Troubles, judge.Trouble{From: at, To: model.Moment{Seq: math.MaxInt}})
+		*list, *open = append(*list, judge.Trouble{From: at, To: model.Moment{Seq: math.MaxInt}}), true
 	}
 	if blind {
-		w.run.Troubles[len(w.run.Troubles)-1].Blind = true
+		(*list)[len(*list)-1].Blind = true
 	}
 }
 
 // beginSlowTrouble is for a request that lands later than it was sent.
 func (w *world) beginSlowTrouble() {
 	w.beginTrouble(false)
-	w.run.Troubles[len(w.run.Troubles)-1].Slow = true
+	w.run.Troubles[len(w.run.Troubles)-1].Slow, w.run.Upsets[len(w.run.Upsets)-1].Slow = true, true
 }
 
 // endTrouble is called when nothing more is due at this instant.
@@ -54,12 +62,20 @@ func (w *world) endTrouble() {
 	default:
 		w.beginTrouble(false)
 	}
-	if !w.troubled || p == nil || p.stopping || p.settings.Passive || p.driver.NotReady() != "" || len(p.streams) < p.watches ||
+	if !w.troubled || p == nil || p.stopping || p.driver.NotReady() != "" || len(p.streams) < p.watches ||
 		w.underWay() > 0 || w.awaitsPoll() || w.retrying && p.driver.Busy() > 0 {
 		return
 	}
-	w.troubled, w.retrying = false, false
-	w.run.Troubles[len(w.run.Troubles)-1].To = w.next()
+	end := w.Moment()
+	if w.upset || !p.settings.Passive {
+		end = w.next()
+	}
+	if w.upset {
+		w.run.Upsets[len(w.run.Upsets)-1].To = end
+	}
+	if w.upset, w.retrying = false, false; !p.settings.Passive {
+		w.troubled, w.run.Troubles[len(w.run.Troubles)-1].To = false, end
+	}
 }
 
 // checkRest looks for stale pods before the clock moves on from an idle operator.
