@@ -8,6 +8,7 @@ var (
 	ConfigMap   = &Kind{Version: "v1", Name: "ConfigMap", Plural: "configmaps", Short: []string{"cm"}, Namespaced: true}
 	Secret      = &Kind{Version: "v1", Name: "Secret", Plural: "secrets", Namespaced: true}
 	Pod         = &Kind{Version: "v1", Name: "Pod", Plural: "pods", Short: []string{"po"}, Namespaced: true, Status: true}
+	Claim       = &Kind{Version: "v1", Name: "PersistentVolumeClaim", Plural: "persistentvolumeclaims", Short: []string{"pvc"}, Namespaced: true, Status: true}
 	Event       = &Kind{Version: "v1", Name: "Event", Plural: "events", Short: []string{"ev"}, Namespaced: true}
 	Deployment  = &Kind{Group: "apps", Version: "v1", Name: "Deployment", Plural: "deployments", Short: []string{"deploy"}, Namespaced: true, Status: true, Template: specTemplate}
 	StatefulSet = &Kind{Group: "apps", Version: "v1", Name: "StatefulSet", Plural: "statefulsets", Short: []string{"sts"}, Namespaced: true, Status: true, Template: specTemplate}
@@ -19,6 +20,12 @@ var (
 	CRD         = &Kind{Group: "apiextensions.k8s.io", Version: "v1", Name: "CustomResourceDefinition", Plural: "customresourcedefinitions", Short: []string{"crd", "crds"}, Status: true}
 )
 
+// QuarksStatefulSet needs its CRD as any custom kind does, but has the same address in every catalog that defines it.
+var QuarksStatefulSet = &Kind{
+	Group: "quarks.cloudfoundry.org", Version: "v1alpha1", Name: "QuarksStatefulSet", Plural: "quarksstatefulsets",
+	Short: []string{"qsts"}, Namespaced: true, Status: true, Custom: true,
+}
+
 var specTemplate = []string{"spec", "template"}
 
 var builtin = []*Kind{
@@ -29,7 +36,7 @@ var builtin = []*Kind{
 	{Version: "v1", Name: "LimitRange", Plural: "limitranges", Short: []string{"limits"}, Namespaced: true},
 	{Version: "v1", Name: "Node", Plural: "nodes", Short: []string{"no"}, Status: true},
 	{Version: "v1", Name: "PersistentVolume", Plural: "persistentvolumes", Short: []string{"pv"}, Status: true},
-	{Version: "v1", Name: "PersistentVolumeClaim", Plural: "persistentvolumeclaims", Short: []string{"pvc"}, Namespaced: true, Status: true},
+	Claim,
 	{Version: "v1", Name: "PodTemplate", Plural: "podtemplates", Namespaced: true},
 	{Version: "v1", Name: "ReplicationController", Plural: "replicationcontrollers", Short: []string{"rc"}, Namespaced: true, Status: true},
 	{Version: "v1", Name: "ResourceQuota", Plural: "resourcequotas", Short: []string{"quota"}, Namespaced: true, Status: true},

@@ -51,7 +51,11 @@ func (c *Catalog) Define(kind Kind, singular string, served []string) *Kind {
 	if kind.IsArgoRollout() {
 		kind.Template = specTemplate
 	}
-	k := cmp.Or(c.byName[kind.GVK().GroupKind()], &kind)
+	k := &kind
+	if q := QuarksStatefulSet; k.GVK() == q.GVK() && k.Plural == q.Plural && k.Namespaced && k.Status {
+		k = q
+	}
+	k = cmp.Or(c.byName[kind.GVK().GroupKind()], k)
 	var versions []schema.GroupVersion
 	for _, version := range served {
 		versions = append(versions, schema.GroupVersion{Group: k.Group, Version: version})
@@ -60,9 +64,9 @@ func (c *Catalog) Define(kind Kind, singular string, served []string) *Kind {
 	return k
 }
 
-// Enrol makes a workload of a kind that has been defined. It passes over any other.
+// Enrol makes a workload of a kind that has been defined. It passes over any other, and over [QuarksStatefulSet].
 func (c *Catalog) Enrol(group, name string, template []string) {
-	if k := c.byName[schema.GroupKind{Group: group, Kind: name}]; k != nil && k.Namespaced {
+	if k := c.byName[schema.GroupKind{Group: group, Kind: name}]; k != nil && k.Namespaced && k != QuarksStatefulSet {
 		k.Template = template
 	}
 }

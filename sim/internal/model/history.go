@@ -1,6 +1,7 @@
 package model
 
 import (
+	"slices"
 	"sort"
 	"time"
 
@@ -30,6 +31,7 @@ const (
 type History struct {
 	Workloads []*Workload // in the order of their creation, deleted ones too
 	Configs   map[kinds.Key][]*Content
+	Probes    []Scripted // oldest first
 }
 
 // ContentAt is the config as it stood at seq, or nil if it had never existed.
@@ -53,6 +55,8 @@ type Workload struct {
 	Past         []*Pod // those that are gone, in the order of their going
 	// Owner is the CronJob of a Job that has one.
 	Owner *Workload
+	// Parent is the QuarksStatefulSet that controls it, or zero.
+	Parent kinds.Key
 	// Finished is when a Job completed or failed.
 	Finished *Moment
 	// Unrest lists when the workload was not at rest, so that pods may have started.
@@ -64,6 +68,7 @@ type Workload struct {
 	shape
 	revisions []*Revision // least recently current first
 	stable    *Revision   // the last that all pods had
+	current   *Revision   // of a StatefulSet, as its status has it
 	made      int         // pods
 	reported  string
 	atRest    bool
@@ -114,12 +119,26 @@ type Pod struct {
 	Revision *Revision
 	Created  Moment
 	Started  *Moment // nil while a required config is missing
-	Ready    *Moment
+	Ready    *Moment // since when; nil while it is not
+	Lapses   []Lapse // the earlier times that it was ready
 	Gone     *Moment
-	GoneBy   Actor // the operator, if it was evicted
+	GoneBy   Actor // the operator, if that has evicted or deleted it
 	// Silent says that it took the place of a pod that a step deleted, which the workload's status may not show.
 	Silent bool
 
-	ordinal int
+	Ordinal int // in a StatefulSet
+
 	readyAt time.Time
+}
+
+// Lapse is a time for which a pod was ready, and that has ended before the pod did.
+type Lapse struct{ Ready, Unready Moment }
+
+// ReadyAt reports whether the pod was there and ready at seq.
+func (p *Pod) ReadyAt(seq int) bool {
+	if p.Gone != nil && p.Gone.Seq <= seq {
+		return false
+	}
+	return p.Ready != nil && p.Ready.Seq <= seq ||
+		slices.ContainsFunc(p.Lapses, func(l Lapse) bool { return l.Ready.Seq <= seq && seq < l.Unready.Seq })
 }

@@ -1,5 +1,5 @@
 // Package model stands in for the controllers and kubelets that neither backend has: it rolls
-// workloads, runs their pods and Jobs, keeps disruption budgets and collects garbage.
+// workloads, runs their pods, probes and Jobs, keeps disruption budgets and collects garbage.
 //
 // It notes when each pod started and what every config held, which is what expectations and
 // invariants are judged from. It shares no code with the operator's core.
@@ -34,6 +34,7 @@ type Model struct {
 	workloads  map[kinds.Key]*Workload
 	pods       map[kinds.Key]ownedPod
 	behaviour  map[kinds.Key]Behaviour
+	badImages  map[string]bool
 	waiting    map[kinds.Key][]*Workload // for a config, with pods that cannot start
 	queue      []*Workload
 	budgeted   map[string]bool // namespaces that have had a disruption budget
@@ -51,19 +52,13 @@ type ownedPod struct {
 	owner *Workload
 }
 
-// Behaviour is how a workload's pods start.
-type Behaviour struct {
-	Failing bool // they never become ready
-	Startup time.Duration
-}
-
 // New returns a model that writes to backend.
 func New(backend cluster.Backend, clock Clock) *Model {
 	return &Model{
 		History: History{Configs: map[kinds.Key][]*Content{}},
 		backend: backend, clock: clock,
 		workloads: map[kinds.Key]*Workload{}, pods: map[kinds.Key]ownedPod{},
-		behaviour: map[kinds.Key]Behaviour{}, waiting: map[kinds.Key][]*Workload{},
+		behaviour: map[kinds.Key]Behaviour{}, badImages: map[string]bool{}, waiting: map[kinds.Key][]*Workload{},
 		children: map[types.UID]map[kinds.Key]struct{}{}, removed: map[types.UID]bool{}, budgeted: map[string]bool{},
 	}
 }
@@ -73,34 +68,6 @@ func (m *Model) Workload(key kinds.Key) *Workload { return m.workloads[key] }
 
 // Value is what the input reads now.
 func (m *Model) Value(in Input) Value { return in.Read(m.ContentAt(in.Config, math.MaxInt)) }
-
-// Behaviour is how the workload's pods start at present.
-func (m *Model) Behaviour(workload kinds.Key) Behaviour { return m.behaviour[workload] }
-
-// SetBehaviour applies to the pods that are not ready yet, and to all later ones.
-func (m *Model) SetBehaviour(workload kinds.Key, b Behaviour) {
-	m.behaviour[workload] = b
-	w := m.workloads[workload]
-	if w != nil {
-		m.touch(w)
-	}
-	if workload.Kind != kinds.CronJob {
-		return
-	}
-	for _, job := range m.Workloads {
-		if job.Owner != nil && job.Owner.Key == workload {
-			m.touch(job)
-		}
-	}
-}
-
-// behaviourOf gives a Job that of its CronJob, since a scenario cannot know its name.
-func (m *Model) behaviourOf(w *Workload) Behaviour {
-	if own, set := m.behaviour[w.Key]; set || w.Owner == nil {
-		return own
-	}
-	return m.behaviour[w.Owner.Key]
-}
 
 // Observe takes the next change of the log.
 func (m *Model) Observe(c cluster.Change, at Moment, actor Actor) {

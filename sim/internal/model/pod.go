@@ -2,7 +2,6 @@ package model
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -29,14 +28,16 @@ func (m *Model) createPod(w *Workload, revision *Revision, ordinal int) error {
 	}
 	w.made++
 	w.stir(m.clock.Moment().Seq)
-	p := &Pod{Revision: revision, Created: m.clock.Moment(), ordinal: ordinal, Silent: w.replacing}
+	p := &Pod{Revision: revision, Created: m.clock.Moment(), Ordinal: ordinal, Silent: w.replacing}
 	object := &corev1.Pod{Spec: revision.Template.Spec, ObjectMeta: metav1.ObjectMeta{
 		Namespace: w.Key.Namespace, Labels: revision.Template.Labels, Annotations: revision.Template.Annotations,
 		OwnerReferences: []metav1.OwnerReference{*metav1.NewControllerRef(w.object, w.Key.Kind.GVK())},
 	}}
 	if set, ok := w.object.(*appsv1.StatefulSet); ok {
 		p.Name = fmt.Sprintf("%s-%d", w.Key.Name, ordinal)
-		giveIdentity(object, set, p.Name)
+		if err := m.giveIdentity(w, set, p, object); err != nil {
+			return err
+		}
 	} else {
 		p.Name = fmt.Sprintf("%.230s-%s%d", w.Key.Name, initials(w.Key.Kind), w.made)
 	}
@@ -59,17 +60,6 @@ func initials(kind *kinds.Kind) string {
 	return kind.Short[0]
 }
 
-func giveIdentity(pod *corev1.Pod, set *appsv1.StatefulSet, name string) {
-	pod.Labels = maps.Clone(pod.Labels)
-	metav1.SetMetaDataLabel(&pod.ObjectMeta, appsv1.StatefulSetPodNameLabel, name)
-	for _, claim := range set.Spec.VolumeClaimTemplates {
-		others := slices.DeleteFunc(slices.Clone(pod.Spec.Volumes), func(v corev1.Volume) bool { return v.Name == claim.Name })
-		pod.Spec.Volumes = slices.Concat(others, []corev1.Volume{{Name: claim.Name, VolumeSource: corev1.VolumeSource{
-			PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{ClaimName: claim.Name + "-" + name},
-		}}})
-	}
-}
-
 // Blocker is the first input that keeps a pod of the revision from starting.
 func (m *Model) Blocker(revision *Revision) (Input, bool) {
 	i := slices.IndexFunc(revision.Inputs, func(in Input) bool { return m.Value(in).Blocks })
@@ -82,9 +72,9 @@ func (m *Model) Blocker(revision *Revision) (Input, bool) {
 // advancePod starts a pod once its configs exist, and makes it ready once its time has come.
 func (m *Model) advancePod(w *Workload, p *Pod) error {
 	if p.Ready != nil {
-		return nil
+		return m.lapse(w, p)
 	}
-	now, behaviour, starts := m.clock.Moment(), m.behaviourOf(w), p.Started == nil
+	now, behaviour, starts := m.clock.Moment(), m.behaviourOf(w, p.Name), p.Started == nil
 	if starts {
 		if in, blocked := m.Blocker(p.Revision); blocked {
 			if !slices.Contains(m.waiting[in.Config], w) {
@@ -96,7 +86,7 @@ func (m *Model) advancePod(w *Workload, p *Pod) error {
 	}
 	readyAt := p.Started.Time.Add(behaviour.Startup)
 	switch {
-	case behaviour.Failing:
+	case behaviour.Failing || m.hasBadImage(p.Revision):
 	case !readyAt.After(now.Time):
 		p.Ready = &now
 	case !readyAt.Equal(p.readyAt):
@@ -106,6 +96,15 @@ func (m *Model) advancePod(w *Workload, p *Pod) error {
 	if !starts && p.Ready == nil {
 		return nil
 	}
+	return m.writePodStatus(w, p, corev1.PodRunning)
+}
+
+// lapse makes a ready pod unready, if it has been told to fail by its own name.
+func (m *Model) lapse(w *Workload, p *Pod) error {
+	if !m.behaviour[w.podKey(p)].Failing || w.Finished != nil {
+		return nil
+	}
+	p.Lapses, p.Ready = append(p.Lapses, Lapse{Ready: *p.Ready, Unready: m.clock.Moment()}), nil
 	return m.writePodStatus(w, p, corev1.PodRunning)
 }
 
@@ -125,7 +124,10 @@ func condition(holds bool) corev1.ConditionStatus {
 
 func (m *Model) deletePod(w *Workload, p *Pod) error {
 	m.dropPod(w, p, m.clock.Moment(), Controller)
-	return m.backend.Delete(w.podKey(p))
+	if err := m.backend.Delete(w.podKey(p)); err != nil {
+		return err
+	}
+	return m.dropClaims(w, p)
 }
 
 func (m *Model) dropPod(w *Workload, p *Pod, at Moment, by Actor) {

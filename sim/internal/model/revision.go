@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -30,7 +31,7 @@ func (m *Model) observeWorkload(c cluster.Change, at Moment, actor Actor) {
 		w = &Workload{Key: c.Key, Owner: m.cronJobOf(c.After)}
 		m.workloads[c.Key], m.Workloads = w, append(m.Workloads, w)
 	}
-	w.object = c.After
+	w.object, w.Parent = c.After, parentOf(c.After)
 	if actor == Controller && c.After.GetDeletionTimestamp() == nil {
 		w.StatusWrites = append(w.StatusWrites, at)
 		if w.atRest && len(w.Unrest) > 0 && w.Unrest[len(w.Unrest)-1].To == math.MaxInt {
@@ -74,6 +75,7 @@ func (w *Workload) addVersion(at Moment, actor Actor) {
 		v.Return, w.revisions = v.Rollout, slices.Delete(w.revisions, i, i+1)
 	}
 	w.revisions, w.Versions = append(w.revisions, v.Revision), append(w.Versions, v)
+	w.current = cmp.Or(w.current, v.Revision)
 	maps.Copy(v.Revision.annotations, v.Annotations)
 	if v.Rollout || v.Restarted || len(w.Versions) == 1 {
 		w.stir(at.Seq)

@@ -2,13 +2,11 @@ package model
 
 import (
 	"fmt"
-	"slices"
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/intstr"
-	"k8s.io/utils/ptr"
 
 	"github.com/davit-operator/davit/sim/internal/kinds"
 )
@@ -66,6 +64,9 @@ func (m *Model) reconcile(w *Workload) error {
 			err = m.createPod(w, next.create, next.ordinal)
 		default:
 			w.replacing = false
+			if err := m.ownClaims(w); err != nil {
+				return err
+			}
 			return m.writeStatus(w)
 		}
 		if err != nil {
@@ -80,7 +81,7 @@ func (w *Workload) nextMove(now time.Time) move {
 	case *appsv1.Deployment:
 		return w.moveDeployment(&o.Spec, c)
 	case *appsv1.StatefulSet:
-		return w.moveStatefulSet(&o.Spec, c)
+		return w.moveStatefulSet(&o.Spec)
 	case *appsv1.DaemonSet:
 		if o.Spec.UpdateStrategy.Type == appsv1.OnDeleteDaemonSetStrategyType {
 			return w.scale(c, w.Latest().Revision)
@@ -159,44 +160,4 @@ func (w *Workload) victim(eligible func(*Pod) bool) *Pod {
 		}
 	}
 	return choice
-}
-
-func (w *Workload) moveStatefulSet(spec *appsv1.StatefulSetSpec, c census) move {
-	first, partition := 0, 0
-	if spec.Ordinals != nil {
-		first = int(spec.Ordinals.Start)
-	}
-	if rolling := spec.UpdateStrategy.RollingUpdate; rolling != nil {
-		partition = int(ptr.Deref(rolling.Partition, 0))
-	}
-	pods, excess := make([]*Pod, c.desired), (*Pod)(nil)
-	for _, p := range w.Pods {
-		if i := p.ordinal - first; i >= 0 && i < c.desired {
-			pods[i] = p
-		} else if excess == nil || p.ordinal > excess.ordinal {
-			excess = p
-		}
-	}
-	for i, p := range pods {
-		switch {
-		case p == nil && i < partition && w.stable != nil:
-			return move{create: w.stable, ordinal: first + i}
-		case p == nil:
-			return move{create: w.Latest().Revision, ordinal: first + i}
-		case p.Ready == nil && spec.PodManagementPolicy != appsv1.ParallelPodManagement:
-			return move{} // As in Kubernetes, a pod that is not ready holds everything up, its own replacement too.
-		}
-	}
-	if excess != nil || spec.UpdateStrategy.Type == appsv1.OnDeleteStatefulSetStrategyType {
-		return move{remove: excess}
-	}
-	for _, p := range slices.Backward(pods[min(max(partition, 0), len(pods)):]) {
-		if !w.isUpdated(p) {
-			return move{remove: p}
-		}
-		if p.Ready == nil {
-			break
-		}
-	}
-	return move{}
 }

@@ -3,7 +3,6 @@ package model
 import (
 	"fmt"
 	"math"
-	"strconv"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -18,6 +17,10 @@ func (m *Model) writeStatus(w *Workload) error {
 		w.atRest, w.stable = true, w.Latest().Revision
 	} else {
 		w.stir(m.clock.Moment().Seq)
+	}
+	// Under OnDelete, Kubernetes never moves the current revision on.
+	if set, ok := w.object.(*appsv1.StatefulSet); ok && w.atRest && set.Spec.UpdateStrategy.Type == appsv1.RollingUpdateStatefulSetStrategyType {
+		w.current = w.stable
 	}
 	if w.Key.Kind == kinds.CronJob {
 		return m.publish(w, nil)
@@ -78,14 +81,7 @@ func (w *Workload) withStatus(c census) cluster.Object {
 		return &next
 	case *appsv1.StatefulSet:
 		next := *o
-		next.Status = appsv1.StatefulSetStatus{
-			ObservedGeneration: o.Generation, Replicas: total, UpdatedReplicas: updated,
-			ReadyReplicas: ready, AvailableReplicas: ready, UpdateRevision: w.revisionName(w.Latest().Revision),
-			CurrentRevision: w.revisionName(w.stable), CurrentReplicas: total - updated,
-		}
-		if next.Status.CurrentRevision == next.Status.UpdateRevision {
-			next.Status.CurrentReplicas = updated
-		}
+		next.Status = w.statefulSetStatus(o, c)
 		return &next
 	case *appsv1.DaemonSet:
 		next := *o
@@ -96,13 +92,6 @@ func (w *Workload) withStatus(c census) cluster.Object {
 		return &next
 	}
 	return w.withCustomStatus(c)
-}
-
-func (w *Workload) revisionName(r *Revision) string {
-	if r == nil {
-		r = w.Versions[0].Revision
-	}
-	return w.Key.Name + "-r" + strconv.Itoa(r.Number)
 }
 
 func deploymentConditions(d *appsv1.Deployment, c census, complete bool) []appsv1.DeploymentCondition {

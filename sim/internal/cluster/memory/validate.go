@@ -22,7 +22,7 @@ import (
 	"github.com/davit-operator/davit/sim/internal/kinds"
 )
 
-// validate makes the checks of a real server that bear on restarts. old is nil on creation.
+// validate makes the checks of a real server that bear on davit's jobs. old is nil on creation.
 // No message holds a config's value.
 func validate(key kinds.Key, object, old cluster.Object) field.ErrorList {
 	errs := validateMetadata(key, object, old)
@@ -34,6 +34,9 @@ func validate(key kinds.Key, object, old cluster.Object) field.ErrorList {
 	case *appsv1.Deployment, *appsv1.StatefulSet, *appsv1.DaemonSet:
 		selector, template := cluster.WorkloadParts(object)
 		errs = append(errs, validateWorkload(object, selector, template, old)...)
+		if set, ok := o.(*appsv1.StatefulSet); ok {
+			errs = append(errs, validateStatefulSet(set, old)...)
+		}
 	case *batchv1.Job:
 		errs = append(errs, validateJob(o, old)...)
 	case *batchv1.CronJob:
@@ -175,6 +178,12 @@ func validatePod(spec *corev1.PodSpec, claims []corev1.PersistentVolumeClaim, pa
 			}
 			if c.Image == "" {
 				errs = append(errs, field.Required(path.Child(list).Index(i).Child("image"), ""))
+			}
+			for j, variable := range c.Env {
+				if variable.Value != "" && variable.ValueFrom != nil {
+					errs = append(errs, field.Invalid(path.Child(list).Index(i).Child("env").Index(j).Child("valueFrom"), "",
+						"may not be specified when `value` is not empty"))
+				}
 			}
 			for j, mount := range c.VolumeMounts {
 				if !hasVolume(mount.Name) {
