@@ -39,6 +39,9 @@ func (d *decoder) defineKinds(top record) bool {
 	}
 	before := d.mistakes
 	for _, item := range written {
+		if _, ok := planted(item); ok {
+			continue
+		}
 		d.part(func() {
 			for _, s := range d.sources(item) {
 				if _, read := d.applied[s.node]; !read && s.node.Get("kind").Str() == kinds.CRD.Name {
@@ -47,6 +50,7 @@ func (d *decoder) defineKinds(top record) bool {
 			}
 		})
 	}
+	d.defineModuleKinds(flags)
 	d.enrol(flags)
 	d.objects = 0 // The same manifests are counted when they are decoded.
 	return d.mistakes == before

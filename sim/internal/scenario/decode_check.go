@@ -74,6 +74,10 @@ func (d *decoder) checksOf(e tree.Entry) []Check {
 		return d.each(items(e), d.alert)
 	case "hookRuns", "contexts", "hookOrder", "logs":
 		return d.hookChecks(e)
+	case "values", "configValues", "releases", "modules", "enabled":
+		return d.moduleChecks(e)
+	case "canary", "replaced", "probes":
+		return d.statefulSetChecks(e)
 	case "explain":
 		return d.each(d.entries(e, "a mapping such as {deployment/web: [configmap/app]}"), func(item tree.Entry) Claim {
 			return d.explanation(keyEntry(e, item), item)
@@ -176,7 +180,7 @@ func (d *decoder) alert(item tree.Entry) Claim {
 }
 
 func (d *decoder) explanation(name, texts tree.Entry) Claim {
-	claim := Explains{Workload: d.workload(name)}
+	claim := Explains{Workload: d.ownerOfPods(name)}
 	for _, item := range items(texts) {
 		claim.Texts = append(claim.Texts, d.text(item))
 	}

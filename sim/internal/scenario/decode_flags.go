@@ -15,40 +15,51 @@ import (
 
 // The reasons why a flag or variable has no place in a scenario.
 const (
-	noCluster  = "never reaches a real cluster"
-	noListener = "never listens"
-	noPosts    = `keeps posts for the expectation "alerts"`
-	ownPath    = `puts programs on the hooks' PATH with "stubs"`
-	ownFiles   = "keeps the files of hooks in a folder of its own"
-	ownServers = "serves webhooks on ports of its own"
-	ownNames   = "names its replicas itself"
+	noCluster   = "never reaches a real cluster"
+	noListener  = "never listens"
+	noPosts     = `keeps posts for the expectation "alerts"`
+	ownPath     = `puts programs on the hooks' PATH with "stubs"`
+	ownFiles    = "keeps the files of hooks in a folder of its own"
+	ownServers  = "serves webhooks on ports of its own"
+	ownElection = `holds an election if it has "replicas"`
+	ownNames    = "names its replicas itself"
 )
 
 // refusedFlags are the flags that lead out of the simulation, each with the reason.
 var refusedFlags = map[string]string{
-	"kubeconfig":                        noCluster,
-	"context":                           noCluster,
-	"kube-config":                       noCluster,
-	"kube-context":                      noCluster,
-	"kube-server":                       noCluster,
-	"listen":                            noListener,
-	"enable-pprof":                      noListener,
-	"pprof-addr":                        noListener,
-	"listen-address":                    noListener,
-	"listen-port":                       noListener,
-	"debug-unix-socket":                 noListener,
-	"debug-http-addr":                   noListener,
-	"tmp-dir":                           ownFiles,
-	"debug-keep-tmp-files":              ownFiles,
-	"hook-tmp-dir":                      ownFiles,
-	"hook-keep-files":                   ownFiles,
-	"validating-webhook-listen-address": ownServers,
-	"validating-webhook-listen-port":    ownServers,
-	"validating-webhook-url":            ownServers,
-	"conversion-webhook-listen-address": ownServers,
-	"conversion-webhook-listen-port":    ownServers,
-	"conversion-webhook-url":            ownServers,
-	"leader-identity":                   ownNames,
+	"kubeconfig":                             noCluster,
+	"context":                                noCluster,
+	"kube-config":                            noCluster,
+	"kube-context":                           noCluster,
+	"kube-server":                            noCluster,
+	"listen":                                 noListener,
+	"enable-pprof":                           noListener,
+	"pprof-addr":                             noListener,
+	"listen-address":                         noListener,
+	"listen-port":                            noListener,
+	"debug-unix-socket":                      noListener,
+	"debug-http-addr":                        noListener,
+	"tmp-dir":                                ownFiles,
+	"debug-keep-tmp-files":                   ownFiles,
+	"hook-tmp-dir":                           ownFiles,
+	"hook-keep-files":                        ownFiles,
+	"validating-webhook-listen-address":      ownServers,
+	"validating-webhook-listen-port":         ownServers,
+	"validating-webhook-url":                 ownServers,
+	"conversion-webhook-listen-address":      ownServers,
+	"conversion-webhook-listen-port":         ownServers,
+	"conversion-webhook-url":                 ownServers,
+	"prometheus-listen-address":              noListener,
+	"prometheus-listen-port":                 noListener,
+	"queue-route":                            noListener,
+	"queue-dump-file":                        ownFiles,
+	"operator-webhook-service-host":          ownServers,
+	"operator-webhook-service-port":          ownServers,
+	"operator-webhook-use-service-reference": ownServers,
+	"admission-server-enabled":               ownServers,
+	"admission-server-listen-port":           ownServers,
+	"admission-server-certs-dir":             ownServers,
+	"leader-identity":                        ownNames,
 }
 
 // ignoredFlags are the flags of `davit run` that bear on no decision.

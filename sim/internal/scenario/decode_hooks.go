@@ -1,10 +1,9 @@
 package scenario
 
 import (
-	"errors"
-	"io/fs"
-	"os"
 	"path"
+	"slices"
+	"strings"
 
 	"github.com/davit-operator/davit/sim/internal/tree"
 )
@@ -28,8 +27,11 @@ var runKeys = &table{
 	keys: []key{
 		{"hook", typed("string"), "The hook, by its path under the hooks folder."},
 		{"contexts", contextsShape, "It got as many binding contexts, each a superset of the one given."},
+		{string(CRDStage), typed("string"), "In place of a hook: a write of the CRD with this name."},
+		{string(RepairStage), typed("string"), "In place of a hook: the removal of this release's pending revision."},
+		{string(DeployStage), typed("string"), "In place of a hook: an install or upgrade of this release."},
+		{string(UninstallStage), typed("string"), "In place of a hook: the uninstall of this release."},
 	},
-	required: []string{"hook"},
 }
 
 var logKeys = &table{
@@ -45,25 +47,8 @@ var logKeys = &table{
 
 const maxStatus = 255
 
-// checkHooks needs a scenario that has no other mistakes. Only a run can tell which files are hooks.
-func (d *decoder) checkHooks(s *Scenario, top record) {
-	for pos, flags := range s.FlagSets() {
-		if e, ok := top.get("operator"); ok && pos == s.Pos {
-			pos.Line = e.Line
-		}
-		if config, _ := s.Config(flags); config.Hooks.Dir != "" {
-			s.Hooks = true
-			d.needFolder(pos.Line, "hooks", config.Hooks.Dir)
-		}
-	}
-	if e, ok := top.get("stubs"); ok && !s.Hooks {
-		d.fail(e.Line, `"stubs" is for hooks, and the scenario has none; %s`, hooksFix)
-	} else if ok {
-		d.needFolder(e.Line, "stubs", s.Path(s.Stubs))
-	}
-	if s.Hooks {
-		return
-	}
+// checkNoHooks is for a scenario that has none, and no other mistakes. Only a run can tell which files are hooks.
+func (d *decoder) checkNoHooks(s *Scenario, top record) {
 	if e, ok := top.get("env"); ok && s.Compat == "" && len(s.Env) > 0 {
 		d.fail(e.Line, `"env" holds the variables of hooks or of another tool; %s, or add "compat"`, hooksFix)
 	}
@@ -74,17 +59,6 @@ func (d *decoder) checkHooks(s *Scenario, top record) {
 		if _, ok := check.Claim.(HookOrder); ok {
 			d.fail(check.Pos.Line, `"hookOrder" checks nothing, since the scenario has no hooks; %s`, hooksFix)
 		}
-	}
-}
-
-func (d *decoder) needFolder(line int, what, folder string) {
-	switch info, err := os.Stat(folder); {
-	case errors.Is(err, fs.ErrNotExist):
-		d.fail(line, `the %s folder "%s" does not exist; %s`, what, folder, missingFix(folder))
-	case err != nil:
-		d.fail(line, `the %s folder "%s" %s`, what, folder, unreadable(err))
-	case !info.IsDir():
-		d.fail(line, `"%s" is a file; name the folder that holds the %s`, folder, what)
 	}
 }
 
@@ -165,21 +139,33 @@ func (d *decoder) order(parent tree.Entry) Claim {
 		d.wrongType(parent, "a list of hooks, or [] for no run")
 	}
 	for _, item := range items(parent) {
-		if item.Value.Kind != tree.Map {
-			order.Runs = append(order.Runs, Contexts{Hook: d.hookName(item)})
-			continue
-		}
-		var run Contexts
-		for _, e := range d.record(item, runKeys) {
-			if e.Key == "hook" {
-				run.Hook = d.hookName(e)
-			} else {
-				run.List = d.contexts(e)
-			}
-		}
-		order.Runs = append(order.Runs, run)
+		order.Runs = append(order.Runs, d.turn(item))
 	}
 	return order
+}
+
+func (d *decoder) turn(item tree.Entry) (t Turn) {
+	if item.Value.Kind != tree.Map {
+		t.Hook = d.hookName(item)
+		return t
+	}
+	r := d.record(item, runKeys)
+	for _, e := range r {
+		switch e.Key {
+		case "hook":
+			t.Hook = d.hookName(e)
+		case "contexts":
+			t.List = d.contexts(e)
+		default:
+			t.Stage, t.Hook = Stage(e.Key), d.line(e, "the name of a release or a CRD")
+		}
+	}
+	if t.Hook == "" {
+		d.fail(item.Line, `a run has no "hook"; add it`)
+	} else if t.Stage != "" && len(r) > 1 {
+		d.fail(item.Line, "each of %s stands alone; make an item of each", strings.Join(slices.Concat([]string{"hook"}, texts(stages)), ", "))
+	}
+	return t
 }
 
 func (d *decoder) logLine(item tree.Entry) Claim {

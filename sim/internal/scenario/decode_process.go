@@ -12,26 +12,32 @@ import (
 
 // refusedEnv are the variables that lead out of the simulation, each with the reason.
 var refusedEnv = map[string]string{
-	"KUBECONFIG":                    noCluster,
-	"KUBERNETES_SERVICE_HOST":       noCluster,
-	"KUBERNETES_MASTER":             noCluster,
-	"PATH":                          ownPath,
-	"HOME":                          noCluster,
-	"KUBE_CONFIG":                   noCluster,
-	"KUBE_CONTEXT":                  noCluster,
-	"KUBE_SERVER":                   noCluster,
-	"SHELL_OPERATOR_LISTEN_ADDRESS": noListener,
-	"SHELL_OPERATOR_LISTEN_PORT":    noListener,
-	"DEBUG_UNIX_SOCKET":             noListener,
-	"DEBUG_HTTP_SERVER_ADDR":        noListener,
-	"DAVIT_ENABLE_PPROF":            noListener,
-	"SHELL_OPERATOR_TMP_DIR":        ownFiles,
-	"DEBUG_KEEP_TMP_FILES":          ownFiles,
-	"DAVIT_LISTEN":                  noListener,
-	"ALERT_WEBHOOK_URL":             noPosts,
-	"ALERT_WEBHOOK_PROXY":           noPosts,
-	"POD_NAME":                      ownNames,
-	"DAVIT_LEADER_IDENTITY":         ownNames,
+	"KUBECONFIG":                      noCluster,
+	"KUBERNETES_SERVICE_HOST":         noCluster,
+	"KUBERNETES_MASTER":               noCluster,
+	"PATH":                            ownPath,
+	"HOME":                            noCluster,
+	"KUBE_CONFIG":                     noCluster,
+	"KUBE_CONTEXT":                    noCluster,
+	"KUBE_SERVER":                     noCluster,
+	"SHELL_OPERATOR_LISTEN_ADDRESS":   noListener,
+	"SHELL_OPERATOR_LISTEN_PORT":      noListener,
+	"ADDON_OPERATOR_LISTEN_ADDRESS":   noListener,
+	"ADDON_OPERATOR_LISTEN_PORT":      noListener,
+	"ADDON_OPERATOR_TMP_DIR":          ownFiles,
+	"ADDON_OPERATOR_HA":               ownElection,
+	"QUARKS_STS_WEBHOOK_SERVICE_HOST": ownServers,
+	"QUARKS_STS_WEBHOOK_SERVICE_PORT": ownServers,
+	"DEBUG_UNIX_SOCKET":               noListener,
+	"DEBUG_HTTP_SERVER_ADDR":          noListener,
+	"DAVIT_ENABLE_PPROF":              noListener,
+	"SHELL_OPERATOR_TMP_DIR":          ownFiles,
+	"DEBUG_KEEP_TMP_FILES":            ownFiles,
+	"DAVIT_LISTEN":                    noListener,
+	"ALERT_WEBHOOK_URL":               noPosts,
+	"ALERT_WEBHOOK_PROXY":             noPosts,
+	"POD_NAME":                        ownNames,
+	"DAVIT_LEADER_IDENTITY":           ownNames,
 }
 
 // process reads the keys that say what runs as the operator, on which flags and steps depend.
@@ -47,6 +53,9 @@ func (d *decoder) process(top record) bool {
 				d.fail(e.Line, `"replicas: %d" is too many; write %d or fewer`, s.Replicas, MaxReplicas)
 			}
 		})
+	}
+	if e, ok := top.get("files"); ok {
+		d.part(func() { s.Files = d.files(e) })
 	}
 	if e, ok := top.get("env"); ok && d.mistakes == before {
 		d.part(func() { d.env(e) })
@@ -75,10 +84,11 @@ func (d *decoder) env(parent tree.Entry) {
 			s.Env = append(s.Env, Flag{Name: e.Key, Value: d.text(e)})
 		})
 	}
-	if _, err := s.Config(nil); err != nil {
+	config, err := s.Config(nil)
+	if err != nil {
 		d.fail(parent.Line, "%v", err)
 	}
-	if s.Compat == "" || s.Compat == compat.ShellOperator.Name { // Hooks may read any.
+	if s.Compat == "" || s.Compat == compat.ShellOperator.Name || len(config.Modules.Dirs) > 0 { // Hooks may read any.
 		return
 	}
 	known := variablesOf(s.Compat)

@@ -30,7 +30,11 @@ func (d *decoder) scenario(doc *tree.Node) *Scenario {
 		d.part(func() { d.topLevel(s, e) })
 	}
 	if !d.failed {
-		if d.checkHooks(s, r); !s.Hooks { // A hook may create anything.
+		if d.checkFolders(s, r); !s.Modules {
+			d.checkModuleClaims(s)
+		}
+		if !s.RunsPrograms() { // A hook or a chart may create anything.
+			d.checkNoHooks(s, r)
 			d.checkMentions(s)
 		}
 		s.Kinds, s.NeedsServer = d.catalog.Defined(), needsServer(s)
@@ -71,13 +75,23 @@ func (d *decoder) topLevel(s *Scenario, e tree.Entry) {
 	case "deny":
 		s.Deny = d.denials(e)
 	case "given":
-		s.Given = d.manifests(e)
-		slices.SortStableFunc(s.Given, func(a, b Manifest) int { return cmp.Compare(givenRank(a), givenRank(b)) })
+		d.given(s, e)
 	case "always":
 		s.Always = d.checks(e)
 	case "steps":
 		s.Steps = d.steps(e)
 	}
+}
+
+func (d *decoder) given(s *Scenario, e tree.Entry) {
+	for _, item := range items(e) {
+		if release, ok := planted(item); ok {
+			d.part(func() { s.Releases = append(s.Releases, d.release(release)) })
+		} else {
+			s.Given = append(s.Given, d.manifests(item)...)
+		}
+	}
+	slices.SortStableFunc(s.Given, func(a, b Manifest) int { return cmp.Compare(givenRank(a), givenRank(b)) })
 }
 
 func givenRank(m Manifest) int {
@@ -118,9 +132,14 @@ func (d *decoder) seed(e tree.Entry) uint64 {
 // manifests yields each manifest that the scenario writes, and whether that is to be rejected.
 func (s *Scenario) manifests() iter.Seq2[Manifest, bool] {
 	return func(yield func(Manifest, bool) bool) {
-		for _, step := range slices.Concat([]Step{{Action: Apply{Objects: s.Given}}}, s.Steps) {
+		first := []Step{{Action: Apply{Objects: s.Given}}}
+		for _, release := range s.Releases {
+			first = append(first, Step{Action: release})
+		}
+		for _, step := range slices.Concat(first, s.Steps) {
 			apply, _ := step.Action.(Apply)
-			for _, m := range apply.Objects {
+			release, _ := step.Action.(Release)
+			for _, m := range slices.Concat(apply.Objects, release.Objects) {
 				if !yield(m, step.Rejected != "") {
 					return
 				}

@@ -96,6 +96,8 @@ func (d *decoder) action(e tree.Entry) Action {
 		return d.pods(e)
 	case "hook":
 		return d.hook(e)
+	case "release":
+		return d.release(e)
 	case "expect":
 		return Expect{Checks: d.checks(e)}
 	}
@@ -153,6 +155,7 @@ func (d *decoder) fault(parent tree.Entry) Fault {
 		}
 	}
 	d.checkRunFault(parent.Line, f)
+	d.checkHelmFault(parent.Line, f)
 	switch {
 	case r.has("resource") && r.has("object"):
 		d.fail(parent.Line, `"fault" has both "resource" and "object"; keep one`)
@@ -186,22 +189,4 @@ func (d *decoder) watch(parent tree.Entry) Watch {
 		d.fail(parent.Line, `"watch" does nothing; add "lag: 3s" or "expire: true"`)
 	}
 	return w
-}
-
-func (d *decoder) pods(parent tree.Entry) Pods {
-	var p Pods
-	for _, e := range d.record(parent, podsKeys) {
-		switch e.Key {
-		case "object":
-			p.Workload = d.workload(e)
-		case "ready":
-			p.Ready = new(d.boolean(e))
-		case "startup":
-			p.Startup = new(d.duration(e))
-		}
-	}
-	if p.Ready == nil && p.Startup == nil {
-		d.fail(parent.Line, `"pods" changes nothing; add "ready: false" or "startup: 10s"`)
-	}
-	return p
 }

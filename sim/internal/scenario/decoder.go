@@ -92,10 +92,8 @@ func (d *decoder) record(parent tree.Entry, t *table) record {
 		i := slices.IndexFunc(t.keys, func(k key) bool { return same(k.name) })
 		switch {
 		case t.anchors && (strings.HasPrefix(strings.ToLower(e.Key), "x-") || strings.HasPrefix(e.Key, ".")):
-		case slices.ContainsFunc(t.later, same):
-			d.fail(e.Line, "this version of davit does not support %q; remove it", e.Key)
-		case t == scenarioKeys && same(hooksFlag):
-			d.fail(e.Line, `%q is a flag; write "operator: {%s: ...}"`, e.Key, hooksFlag)
+		case t == scenarioKeys && slices.ContainsFunc([]string{hooksFlag, modulesFlag, globalHooksFlag}, same):
+			d.fail(e.Line, `%q is a flag; write "operator: {%s: ...}"`, e.Key, strings.ToLower(e.Key))
 		case i < 0 && !d.failed:
 			d.fail(e.Line, "unknown key %q in %s; %s", e.Key, t.what, choices(e.Key, t.names()))
 		case i >= 0:
@@ -184,7 +182,7 @@ func (d *decoder) whole(e tree.Entry, least int) int {
 func word[Word ~string](d *decoder, e tree.Entry, words []Word) Word {
 	known := texts(words)
 	text := d.line(e, "one of: "+strings.Join(known, ", "))
-	if i := slices.Index(known, strings.ToLower(text)); i >= 0 {
+	if i := slices.IndexFunc(known, func(k string) bool { return strings.EqualFold(k, text) }); i >= 0 {
 		return words[i]
 	}
 	d.fail(e.Line, `"%s: %s" is unknown; %s`, e.Key, text, choices(text, known))

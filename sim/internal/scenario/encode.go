@@ -29,7 +29,8 @@ func Encode(s *Scenario) []byte {
 	p.addText("stubs", s.Stubs)
 	p.addIf(s.Replicas > 0, "replicas", intNode(s.Replicas))
 	p.addIf(len(s.Deny) > 0, "deny", compact(blockList(nodesOf(s.Deny, denialNode))))
-	p.addIf(len(s.Given) > 0, "given", blockList(nodesOf(s.Given, manifestNode)))
+	p.addIf(len(s.Files) > 0, "files", filesNode(s.Files))
+	p.addIf(len(s.Given)+len(s.Releases) > 0, "given", givenNode(s))
 	p.addIf(len(s.Always) > 0, "always", checksNode(s.Always))
 	p.add("steps", blockList(nodesOf(s.Steps, stepNode)))
 
@@ -142,20 +143,35 @@ func actionNode(action Action) (string, *yaml.Node) {
 		p.addIf(a.Expire, "expire", boolNode(true))
 		return "watch", p.node()
 	case Pods:
-		p.add("object", keyNode(a.Workload))
-		if a.Ready != nil {
-			p.add("ready", boolNode(*a.Ready))
-		}
-		if a.Startup != nil {
-			p.add("startup", durationNode(*a.Startup))
-		}
-		return "pods", p.node()
+		return "pods", podsNode(a)
+	case Release:
+		return "release", releaseNode(a)
 	case Hook:
 		return "hook", hookNode(a)
 	case Expect:
 		return "expect", checksNode(a.Checks)
 	}
 	panic(fmt.Sprintf("scenario: no encoder for %T", action))
+}
+
+func podsNode(a Pods) *yaml.Node {
+	var p pairs
+	if p.addText("image", a.Image); a.Image == "" {
+		p.add("object", keyNode(a.Workload))
+	}
+	if a.Ready != nil {
+		p.add("ready", boolNode(*a.Ready))
+	}
+	if a.Startup != nil {
+		p.add("startup", durationNode(*a.Startup))
+	}
+	if a.Exec != nil && *a.Exec == Hang {
+		p.addText("exec", "hang")
+	} else if a.Exec != nil {
+		p.add("exec", intNode(*a.Exec))
+	}
+	p.addText("container", a.Container)
+	return p.node()
 }
 
 func faultNode(f Fault) *yaml.Node {

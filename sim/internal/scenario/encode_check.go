@@ -15,7 +15,7 @@ type section struct {
 }
 
 func takesOne(key string) bool {
-	return key == "writes" || key == "unfinished" || key == "leader" || key == "hookOrder"
+	return key == "writes" || key == "unfinished" || key == "leader" || key == "hookOrder" || key == "enabled"
 }
 
 func (s *section) node() *yaml.Node {
@@ -131,7 +131,7 @@ func fleetClaimNode(claim Claim) (key, name string, value *yaml.Node) {
 	case Explains:
 		return "explain", keyText(c.Workload), oneOrList(nodesOf(c.Texts, textNode))
 	}
-	return hookClaimNode(claim)
+	return moduleClaimNode(claim)
 }
 
 func countNode(c Count) *yaml.Node {

@@ -39,11 +39,15 @@ func hookClaimNode(claim Claim) (key, name string, value *yaml.Node) {
 	panic(fmt.Sprintf("scenario: no encoder for %T", claim))
 }
 
-func runNode(run Contexts) *yaml.Node {
+func runNode(run Turn) *yaml.Node {
+	var p pairs
+	if run.Stage != "" {
+		p.addText(string(run.Stage), run.Hook)
+		return p.node()
+	}
 	if run.List == nil {
 		return textNode(run.Hook)
 	}
-	var p pairs
 	p.addText("hook", run.Hook)
 	p.add("contexts", valueNode(run.List))
 	return p.node()

@@ -42,12 +42,13 @@ func (f Flags) Config() (core.Config, error) { return (&Scenario{}).Config(f) }
 // Config is what the scenario's operator makes of the flags. It takes part in an election only if
 // the scenario has replicas, each of which still needs an identity.
 func (s *Scenario) Config(flags Flags) (core.Config, error) {
-	setup, err := s.setup(flags)
-	config := setup.Config
+	config, err := s.asWritten(flags)
 	if err == nil && s.Replicas > 0 && !config.Leader.Enabled {
 		err = errors.New(`leader election is switched off, but "replicas" needs it; remove one of the two`)
 	}
-	if config.Hooks.Dir = s.Path(config.Hooks.Dir); err == nil && config.Hooks.Dir != "" {
+	config.Modules.Dirs, config.Modules.GlobalHooksDir = mapped(config.Modules.Dirs, s.Path), s.Path(config.Modules.GlobalHooksDir)
+	config.StatefulSets.Enabled = config.StatefulSets.Enabled && s.StatefulSets
+	if config.Hooks.Dir = s.Path(config.Hooks.Dir); err == nil && (config.Hooks.Dir != "" || len(config.Modules.Dirs) > 0) {
 		config.Hooks.Zone, err = s.zone()
 	}
 	config.Leader.Enabled = s.Replicas > 0

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"iter"
 	"log/slog"
-	"path/filepath"
 	"slices"
 	"time"
 
@@ -38,7 +37,25 @@ type Contexts struct {
 }
 
 // HookOrder demands exactly these runs since the previous expect step. A nil list allows any contexts.
-type HookOrder struct{ Runs []Contexts }
+type HookOrder struct{ Runs []Turn }
+
+// Turn is a run of a hook or, with a Stage, other work of a module. Hook then names the release or the CRD.
+type Turn struct {
+	Contexts
+	Stage Stage
+}
+
+func (t Turn) String() string {
+	if t.Stage == "" {
+		return t.Hook
+	}
+	return string(t.Stage) + ": " + t.Hook
+}
+
+// HasStages reports whether the order is also about the work between the runs.
+func (o HookOrder) HasStages() bool {
+	return slices.ContainsFunc(o.Runs, func(t Turn) bool { return t.Stage != "" })
+}
 
 // Logged counts the lines of the log that match. Zero fields match any.
 type Logged struct {
@@ -60,14 +77,6 @@ var logLevels = []string{"trace", "debug", "info", "warn", "error", "fatal"}
 // LevelName is the level as a scenario writes it.
 func LevelName(level slog.Level) string {
 	return logLevels[min(max(int(level)/4+2, 0), len(logLevels)-1)]
-}
-
-// Path finds a file that the scenario names.
-func (s *Scenario) Path(written string) string {
-	if written == "" || filepath.IsAbs(written) {
-		return written
-	}
-	return filepath.Join(filepath.Dir(s.Pos.File), filepath.FromSlash(written))
 }
 
 // FlagSets yields the flags of the first start, and then those of each step that has new ones.
@@ -113,43 +122,13 @@ func (s *Scenario) NamedHooks() iter.Seq2[Pos, string] {
 				name(check.Pos, c.Hook)
 			case HookOrder:
 				for _, run := range c.Runs {
-					name(check.Pos, run.Hook)
+					if run.Stage == "" {
+						name(check.Pos, run.Hook)
+					}
 				}
 			}
 		}
 	}
-}
-
-// SavedIn is the scenario with its hooks and stubs named as a file in that folder must name them.
-func (s *Scenario) SavedIn(folder string) *Scenario {
-	if !s.Hooks {
-		return s
-	}
-	from := func(path string) string {
-		if relative, err := filepath.Rel(realPath(folder), realPath(path)); err == nil {
-			return filepath.ToSlash(relative)
-		}
-		return realPath(path)
-	}
-	move := func(flags Flags) Flags {
-		config, _ := s.Config(flags) // Loading has checked the flags.
-		if config.Hooks.Dir == "" {
-			return flags
-		}
-		others := slices.DeleteFunc(slices.Clone(flags), func(f Flag) bool { return f.Name == hooksFlag })
-		return append(others, Flag{Name: hooksFlag, Value: from(config.Hooks.Dir)})
-	}
-	saved := *s
-	saved.Flags, saved.Steps = move(s.Flags), slices.Clone(s.Steps)
-	for i, step := range s.Steps {
-		if o, ok := step.Action.(Operator); ok && o.Do == Reconfigure {
-			saved.Steps[i].Action = Operator{Do: Reconfigure, Flags: move(o.Flags)}
-		}
-	}
-	if s.Stubs != "" {
-		saved.Stubs = from(s.Path(s.Stubs))
-	}
-	return &saved
 }
 
 // Hosting holds a stand-in's settings for hooks that are no decisions. It is zero for `davit run`.

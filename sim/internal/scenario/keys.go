@@ -11,8 +11,7 @@ type table struct {
 	what     string // for messages: "a step"
 	keys     []key
 	required []string
-	later    []string // in the format, but not in this version of davit
-	anchors  bool     // keys that start with "x-" or "." are ignored
+	anchors  bool // keys that start with "x-" or "." are ignored
 }
 
 type key struct {
@@ -35,7 +34,7 @@ var (
 	commands     = []Command{Crash, Stop, Start}
 	readVerbs    = []string{"get", "list", "watch"}
 	clusterVerbs = slices.Concat(readVerbs, []string{"create", "update", "patch", "delete", "evict"})
-	verbs        = slices.Concat(clusterVerbs, []string{"post", RunVerb})
+	verbs        = slices.Concat(clusterVerbs, []string{"post", RunVerb, HelmVerb})
 	faultErrors  = []FaultError{Conflict, Unavailable, Throttled, Forbidden, Refused, LostResponse, CrashBefore, CrashAfter, LandsAfterCrash}
 )
 
@@ -55,13 +54,18 @@ var scenarioKeys = &table{
 		{"stubs", typed("string"), "A folder to put first on the hooks' PATH."},
 		{"replicas", shape{Type: "integer", Minimum: new(1), Maximum: new(MaxReplicas)}, "How many processes compete for the Lease."},
 		{"deny", nullable(oneOrMany(denialKeys.shape())), "What the operator's RBAC rules lack."},
-		{"given", nullable(manifestsShape), "Manifests, files and folders that are there before the operator starts."},
+		{"files", nullable(shape{Type: "object", Values: new(nullable(textShape))}), "Modules and hooks that the scenario holds itself: the text of each relative path."},
+		{"given", nullable(oneOrMany(either(ref("manifest"), typed("string"), plantedKeys.shape()))), "Manifests, files, folders and releases that are there before the operator starts."},
 		{"always", oneOrMany(ref("expectation")), "Expectations that are checked after every event."},
 		{"steps", listOf(ref("step")), "What happens, in order."},
 	},
 	required: []string{"apiVersion", "kind", "steps"},
 	anchors:  true,
 }
+
+var releaseKey = key{"release", releaseKeys.shape(), "Plants the record of a Helm release, and its objects."}
+
+var plantedKeys = &table{keys: []key{releaseKey}}
 
 var actionKeys = []key{
 	{"apply", manifestsShape, "Creates or updates objects in order, like `kubectl apply`."},
@@ -75,6 +79,7 @@ var actionKeys = []key{
 	{"watch", watchKeys.shape(), "Disturbs the operator's watches of one kind."},
 	{"pods", podsKeys.shape(), "Sets how a workload's pods behave from now on."},
 	{"hook", hookKeys.shape(), "Sets how long a hook's runs last from now on, or makes them fail."},
+	releaseKey,
 	{"expect", oneOrMany(ref("expectation")), "Checks the cluster at this instant."},
 }
 
@@ -126,12 +131,13 @@ var watchKeys = &table{
 var podsKeys = &table{
 	what: `"pods"`,
 	keys: []key{
-		{"object", ref("name"), "The workload."},
+		{"object", ref("name"), "A workload, a QuarksStatefulSet or one pod."},
+		{"image", typed("string"), "In place of `object`: all pods that have this image. It takes only `ready`."},
 		{"ready", typed("boolean"), "Whether its pods become ready."},
 		{"startup", ref("duration"), "How long a pod takes to become ready."},
+		{"exec", either(shape{Type: "integer", Minimum: new(0), Maximum: new(maxStatus)}, enum([]string{"hang"})), "How probes end: with this exit status, or never."},
+		{"container", typed("string"), "The one container that `exec` is for."},
 	},
-	required: []string{"object"},
-	later:    []string{"exec"},
 }
 
 var expectKeys = &table{
@@ -157,6 +163,14 @@ var expectKeys = &table{
 		{"contexts", mapOf(contextsShape), "Each hook's latest run got as many binding contexts, each a superset of the one given."},
 		{"hookOrder", oneOrMany(either(typed("string"), runKeys.shape())), "Exactly these runs have begun since the previous `expect`."},
 		{"logs", oneOrMany(logKeys.shape()), "Each of these lines was logged, by a hook or the operator."},
+		{"values", mapOf(typed("object")), "A subset of the values of each module, or of `global`."},
+		{"configValues", mapOf(typed("object")), "The same, of the part that comes from the ConfigMap."},
+		{"releases", mapOf(nullable(releasedKeys.shape())), "The state of each Helm release. null is none."},
+		{"modules", mapOf(either(enum(moduleStates), moduleKeys.shape())), "The state of each module."},
+		{"enabled", oneOrMany(typed("string")), "Exactly these modules are enabled, in module order."},
+		{"canary", mapOf(oneOrMany(typed("string"))), "The states and partitions, such as `Canary 2`, that each StatefulSet has entered since the previous `expect`."},
+		{"replaced", mapOf(oneOrMany(typed("string"))), "The pods of each workload that have gone since the previous `expect`, in order."},
+		{"probes", mapOf(ref("count")), "How many probes the operator has run in each pod."},
 	},
 }
 

@@ -7,6 +7,7 @@ const (
 	MaxSteps      = 100_000
 	MaxObjects    = 1_000_000  // manifests read, counting a path each time that it is named
 	MaxSpan       = 200 * year // the sum of its waits and settles
+	MaxFiles      = 10_000     // under "files"
 	MaxReplicas   = 9
 	MaxQueryBytes = 64 << 10 // one jq query
 )

@@ -29,7 +29,7 @@ func Load(paths []string) ([]*Scenario, error) {
 	for _, file := range found.files {
 		if data, err := readFile(file.path); err != nil {
 			l.report(err)
-		} else {
+		} else if file.named || !isOfModule(file.path, data) {
 			l.parse(file.path, data, file.named)
 		}
 	}
@@ -113,8 +113,15 @@ func (l *loader) parse(file string, data []byte, named bool) {
 	}
 }
 
+// isOfModule reports whether a file is a module's own or a chart's template. Neither need be valid.
+func isOfModule(file string, data []byte) bool {
+	parts := strings.Split(filepath.ToSlash(file), "/")
+	return (parts[len(parts)-1] == "davit.yaml" || slices.Contains(parts, "templates")) && !tree.Mentions(data, scenarioKind)
+}
+
 func claimsScenario(doc *tree.Node) bool {
-	return isDavits(doc) || strings.EqualFold(folded(doc, "kind").Str(), scenarioKind)
+	kind := folded(doc, "kind").Str()
+	return isDavits(doc) && kind != "Module" || strings.EqualFold(kind, scenarioKind)
 }
 
 func isDavits(doc *tree.Node) bool {

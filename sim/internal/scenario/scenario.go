@@ -27,15 +27,21 @@ type Scenario struct {
 	Compat string
 	Flags  Flags
 	Env    Flags
-	// Hooks says that some start of the operator has a hooks folder. Env is then also theirs.
-	Hooks bool
+	// Hooks and Modules say that some start of the operator has such a folder. Env is then also the hooks'.
+	Hooks, Modules bool
+	// StatefulSets says that the job for QuarksStatefulSets may run. Their CRD is then installed, unless the scenario writes it.
+	StatefulSets bool
+	// Files are in the order written. Unpacked is the folder that holds them during a run.
+	Files    []File
+	Unpacked string
 	// Stubs is a folder to put first on their PATH, as written.
 	Stubs string
 	// Replicas is how many processes compete for the Lease. Zero is one process with no election.
 	Replicas int
 	Deny     []Denial
 	Given    []Manifest    // in the order written, but namespaces and CRDs first
-	Kinds    []*kinds.Kind // that its CRDs define
+	Releases []Release     // planted after those
+	Kinds    []*kinds.Kind // that its CRDs and those of its modules define
 	Steps    []Step
 	Always   []Check
 	// NeedsServer says why only a real API server can run the scenario. Empty if memory can.

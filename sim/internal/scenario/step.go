@@ -108,9 +108,14 @@ type Watch struct {
 
 // Pods sets how a workload's pods behave from now on. A nil field stays as it is.
 type Pods struct {
-	Workload kinds.Key
-	Ready    *bool
-	Startup  *time.Duration
+	Workload kinds.Key // or one pod, or a QuarksStatefulSet; zero beside Image
+	// Image stands for all pods that have it, and takes only Ready.
+	Image string
+	// Exec is the exit status of probes, or [Hang]. Container is empty for all.
+	Exec      *int
+	Container string
+	Ready     *bool
+	Startup   *time.Duration
 }
 
 // Expect checks the cluster at this instant. It has at least one check.

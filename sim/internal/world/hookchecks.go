@@ -68,7 +68,7 @@ func (w *world) testOrder(c scenario.HookOrder) []Mismatch {
 	const most = 30
 	var wanted, got []string
 	for _, run := range c.Runs {
-		wanted = append(wanted, run.Hook)
+		wanted = append(wanted, run.String())
 	}
 	for _, run := range w.hooks.recent {
 		got = append(got, run.hook)
