@@ -17,6 +17,7 @@ import (
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/kubernetes/scheme"
+	"k8s.io/client-go/rest"
 
 	"github.com/davit-operator/davit/sim/internal/kinds"
 )
@@ -35,9 +36,13 @@ type Backend interface {
 	// Client and Dynamic are for the operator. Call Sync after writing through them.
 	Client() kubernetes.Interface
 	Dynamic() dynamic.Interface
+	// Config leads to where those two clients go. It is nil if there is no server.
+	Config() *rest.Config
 	// Inject makes requests through those clients fail, until it is called with nil.
 	Inject(*Fault)
 	Sync() error
+	// Admit has pods and StatefulSets mutated from now on, whoever writes them, and whether or not the operator is up.
+	Admit(Admission) error
 
 	// Track makes sure that the state holds the kind's objects. A write does so by itself.
 	// The operator's clients reach a custom kind only once it is tracked, which may be before its CRD exists.

@@ -48,6 +48,7 @@ type Backend struct {
 	exposed   *httptest.Server           // to hooks, or nil
 	discovery *discovery.DiscoveryClient // nil without hooks
 	probes    int
+	mutator   *mutator // nil until there is something to admit
 
 	state   cluster.State
 	mirrors map[*kinds.Kind]*mirror
@@ -93,6 +94,9 @@ func (b *Backend) Client() kubernetes.Interface { return b.typed }
 // Dynamic implements [cluster.Backend].
 func (b *Backend) Dynamic() dynamic.Interface { return b.loose }
 
+// Config implements [cluster.Backend].
+func (b *Backend) Config() *rest.Config { return b.proxy.config() }
+
 // Inject implements [cluster.Backend].
 func (b *Backend) Inject(fault *cluster.Fault) { b.proxy.fault.Store(fault) }
 
@@ -108,6 +112,9 @@ func (b *Backend) Close() {
 	if b.exposed != nil {
 		b.exposed.CloseClientConnections()
 		b.exposed.Close()
+	}
+	if b.mutator != nil {
+		b.mutator.server.Close()
 	}
 	b.proxy.close()
 }

@@ -41,8 +41,11 @@ func (b *Backend) Expose(writes cluster.Errands, wrote func(from int, err error)
 	}))
 	b.exposed.Config.ErrorLog = quiet
 	b.exposed.StartTLS()
-	authority := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: b.exposed.Certificate().Raw})
-	return &rest.Config{Host: b.exposed.URL, BearerToken: b.proxy.token, TLSClientConfig: rest.TLSClientConfig{CAData: authority}}, nil
+	return &rest.Config{Host: b.exposed.URL, BearerToken: b.proxy.token, TLSClientConfig: rest.TLSClientConfig{CAData: authorityOf(b.exposed)}}, nil
+}
+
+func authorityOf(server *httptest.Server) []byte {
+	return pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw})
 }
 
 // writeFor carries a hook's write out, and follows it into the log.

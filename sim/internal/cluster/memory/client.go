@@ -16,6 +16,7 @@ import (
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/kubernetes/fake"
 	"k8s.io/client-go/kubernetes/scheme"
+	"k8s.io/client-go/rest"
 	clienttesting "k8s.io/client-go/testing"
 
 	"github.com/davit-operator/davit/sim/internal/cluster"
@@ -53,6 +54,9 @@ func (d dynamicClient) Resource(resource schema.GroupVersionResource) dynamic.Na
 	client.ClearActions()
 	return client.Resource(resource)
 }
+
+// Config implements [cluster.Backend].
+func (*Store) Config() *rest.Config { return nil }
 
 // Inject implements [cluster.Backend].
 func (s *Store) Inject(fault *cluster.Fault) { s.fault = fault }

@@ -33,6 +33,19 @@ type discoverer struct {
 
 var allVerbs = metav1.Verbs{"create", "delete", "get", "list", "patch", "update", "watch"}
 
+// ServerVersionWithContext is that of the real server in the other backend.
+func (discoverer) ServerVersionWithContext(context.Context) (*version.Info, error) {
+	return &version.Info{Major: "1", Minor: "34", GitVersion: "v1.34.3"}, nil
+}
+
+func (d discoverer) ServerVersion() (*version.Info, error) {
+	return d.ServerVersionWithContext(context.Background())
+}
+
+func (d discoverer) ServerGroupsAndResources() ([]*metav1.APIGroup, []*metav1.APIResourceList, error) {
+	return d.ServerGroupsAndResourcesWithContext(context.Background())
+}
+
 // ServerGroupsAndResourcesWithContext has the built-in kinds, and then those of the CRDs by group.
 func (d discoverer) ServerGroupsAndResourcesWithContext(context.Context) (groups []*metav1.APIGroup, lists []*metav1.APIResourceList, _ error) {
 	add := func(kind *kinds.Kind, served ...string) {

@@ -35,6 +35,7 @@ type Store struct {
 	tokens    int
 	generated int // names
 	fault     *cluster.Fault
+	admission cluster.Admission
 	client    *fake.Clientset
 	schemas   map[cluster.Object]*definition // by CRD
 }
@@ -163,9 +164,12 @@ func (s *Store) createByUpdate(key kinds.Key, object cluster.Object) error {
 	return s.create(key, object)
 }
 
-// admit fills in an object's defaults and validates it. old is nil on creation.
+// admit fills in an object's defaults, mutates it and validates it. old is nil on creation.
 func (s *Store) admit(key kinds.Key, object, old cluster.Object) error {
 	setDefaults(object)
+	if err := s.mutate(key, object, old); err != nil {
+		return err
+	}
 	errs := validate(key, object, old)
 	switch {
 	case key.Kind == kinds.CRD:
