@@ -92,7 +92,7 @@ func (l *loop) settle(ctx context.Context) {
 	}
 	l.tasks.dispatch(func(t *task) context.CancelFunc {
 		own, cancel := context.WithCancel(ctx)
-		if t.isRun() && l.tasks.runsEnded {
+		if t.endsAtDeadline() && l.tasks.runsEnded {
 			cancel()
 		}
 		l.goroutines.Go(func() {

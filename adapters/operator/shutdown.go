@@ -18,11 +18,11 @@ const (
 	drainTimeout = 10 * time.Second
 )
 
-// ErrHookCutShort is what [Run] returns if a hook, or its patches, had not ended in the time that a stop allows.
-var ErrHookCutShort = errors.New("a hook was cut short, since it or its patches had not ended " + hookPatience.String() +
-	" after the request to stop; make it shorter, or safe to stop at SIGTERM")
+// ErrHookCutShort is what [Run] returns if a hook, its patches or a Helm call had not ended in the time that a stop allows.
+var ErrHookCutShort = errors.New("a hook was cut short, since it, its patches or a Helm call had not ended " + hookPatience.String() +
+	" after the request to stop; make it shorter, or safe to stop at SIGTERM. The next start repairs a release that is left pending")
 
-// shutDown lets the hooks that run end, and then the last writes. The core releases the Lease after both.
+// shutDown lets the hooks and Helm calls that run end, and then the last writes. The core releases the Lease after both.
 // It reports false if it had to cut a hook short.
 func (l *loop) shutDown(ctx context.Context) bool {
 	budget, release := l.clock.WithTimeout(ctx, stopBudget)
@@ -57,12 +57,15 @@ func (l *loop) while(ctx, limit context.Context, busy func() bool) {
 	}
 }
 
-// endRuns stops the hooks' processes, and any that would start later. Unlike after a cancel, the core hears
+// endsAtDeadline is true of what may take longer than a stop allows.
+func (t *task) endsAtDeadline() bool { return t.lingers() || t.lane == callLane }
+
+// endRuns stops the hooks' processes and the Helm calls, and any that would start later. Unlike after a cancel, the core hears
 // of each end, so it holds the Lease until then. endRuns reports whether there were any.
 func (ts *tasks) endRuns() (ended bool) {
 	ts.runsEnded = true
 	for _, t := range ts.byID {
-		if t.isRun() && t.abort != nil {
+		if t.endsAtDeadline() && t.abort != nil {
 			t.abort()
 			ended = true
 		}

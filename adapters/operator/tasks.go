@@ -26,12 +26,16 @@ const (
 	rawListLane
 	resolveLane
 	rawObjectLane // for the operations in patch files, which a stop does not drop
+	renderLane    // Rendering is all CPU time.
+	helmLane      // The core bounds these, to one for each module. One may wait 20m for a chart's hooks.
+	execLane      // Each probe has its time-out, and one that hangs must not take another's place.
 	lanes
 )
 
 var inFlight = [lanes]int{
 	leaseLane: 4, writeLane: 8, readLane: 4, listLane: 4, openLane: 16, eventLane: 4, postLane: 4,
 	runLane: math.MaxInt, callLane: math.MaxInt, rawListLane: 4, resolveLane: 16, rawObjectLane: 8,
+	renderLane: 4, helmLane: math.MaxInt, execLane: math.MaxInt,
 }
 
 // mostQueuedPosts is for a receiver that hangs. Machines bound the other queues, to one request for each object.
@@ -51,6 +55,13 @@ func laneOf(request port.Request) lane {
 			return callLane
 		}
 		return runLane
+	case port.Helm:
+		if r.Action == port.Render {
+			return renderLane
+		}
+		return helmLane
+	case port.Exec:
+		return execLane
 	case port.Resolve:
 		return resolveLane
 	case port.Get:
@@ -90,7 +101,8 @@ type task struct {
 	abort   context.CancelFunc // nil until it is sent
 }
 
-func (t *task) isRun() bool { return t.lane == runLane || t.lane == callLane }
+// lingers says that it goes on acting for a while after a cancel: a queued hook's process, or Helm.
+func (t *task) lingers() bool { return t.lane == runLane || t.lane == helmLane }
 
 // tasks holds the requests that the core has made and that are not over. Only the loop's goroutine uses it.
 type tasks struct {
@@ -99,8 +111,8 @@ type tasks struct {
 	running  [lanes]int
 	awaited  int
 	stopping bool
-	// dying counts the queued hooks that a lost term has cancelled, and whose processes are still there.
-	// No queued hook starts beside them, should the next term begin at once.
+	// dying counts the queued hooks and Helm calls that a lost term has cancelled, and that have not ended.
+	// No other starts beside them, should the next term begin at once.
 	dying     int
 	runsEnded bool
 }
@@ -115,8 +127,8 @@ func (ts *tasks) add(request port.Request) bool {
 	}
 	// A read that is made while stopping is on the way to a last write.
 	_, watch := request.(port.Watch)
-	reads := t.lane == readLane || t.lane == listLane || t.lane == rawListLane || t.lane == resolveLane
-	if t.awaited = !watch && (ts.stopping || !reads); t.awaited {
+	reads := t.lane == readLane || t.lane == listLane || t.lane == rawListLane || t.lane == resolveLane || t.lane == renderLane
+	if t.awaited = !watch && t.lane != execLane && (ts.stopping || !reads); t.awaited {
 		ts.awaited++
 	}
 	ts.byID[request.Header().ID] = t
@@ -127,7 +139,7 @@ func (ts *tasks) add(request port.Request) bool {
 // dispatch calls send for each task whose turn it is.
 func (ts *tasks) dispatch(send func(*task) context.CancelFunc) {
 	for l, queue := range ts.queued {
-		if lane(l) == runLane && ts.dying > 0 {
+		if (lane(l) == runLane || lane(l) == helmLane) && ts.dying > 0 {
 			continue
 		}
 		for ; len(queue) > 0 && ts.running[l] < inFlight[l]; queue[0], queue = nil, queue[1:] {
@@ -145,7 +157,7 @@ func (ts *tasks) answered(t *task, reply port.Reply) bool {
 	if t.running {
 		t.running = false
 		ts.running[t.lane]--
-		if t.over && t.lane == runLane {
+		if t.over && t.lingers() {
 			ts.dying--
 		}
 	}
@@ -194,7 +206,7 @@ func (ts *tasks) end(t *task) {
 	if t.awaited {
 		ts.awaited--
 	}
-	if t.running && t.lane == runLane {
+	if t.running && t.lingers() {
 		ts.dying++
 	}
 	if t.abort != nil {

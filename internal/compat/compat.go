@@ -108,6 +108,7 @@ func (t *Tool) Bind(flags *pflag.FlagSet) (finish func(getenv func(string) strin
 		if err := complete(&s, getenv); err != nil {
 			return Setup{}, err
 		}
+		s.dropOtherJobs()
 		s.Listen = cmp.Or(getenv("DAVIT_LISTEN"), s.Listen)
 		for _, arg := range flags.Args() {
 			s.warnf("the argument %q is passed over; give a switch its value as in --flag=false", arg)
@@ -131,6 +132,16 @@ func (t *Tool) davitFlags(config *core.Config) *pflag.FlagSet {
 		chosen.AddFlag(flag)
 	}
 	return chosen
+}
+
+// dropOtherJobs clears the defaults of `davit run` for the jobs that the tool does not have.
+func (s *Setup) dropOtherJobs() {
+	if len(s.Config.Modules.Dirs) == 0 {
+		s.Config.Modules = core.ModulesConfig{}
+	}
+	if !s.Config.StatefulSets.Enabled {
+		s.Config.StatefulSets = core.StatefulSetsConfig{}
+	}
 }
 
 func (s *Setup) warnf(format string, args ...any) {

@@ -29,7 +29,7 @@ func FuzzSelector(f *testing.F) {
 func FuzzSettings(f *testing.F) {
 	for _, seed := range []string{"", "-r 10 -c 1", "IGNORED_ERRORS=a;b -v 2", `--namespace-selector="a:b,c" --namespaces-to-ignore=A`,
 		"POD_NAME=p POD_NAMESPACE=n --enable-ha", "ALERT_ON_RELOAD=true --restart-kind a.b/v1/C=d", "--namespaces a, x",
-		"LOG_TYPE=color KUBE_CLIENT_QPS=-1 --listen-address [::1] --hook-timeout 1m"} {
+		"LOG_TYPE=color KUBE_CLIENT_QPS=-1 --listen-address [::1] --hook-timeout 1m", "MODULES_DIR=a::b --crd-extra-labels a=b --crd-filters=", "-w ::1 -p 0 -l warn"} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, line string) {
@@ -44,8 +44,11 @@ func FuzzSettings(f *testing.F) {
 			g.Expect(restart.Peers.Xing != nil).To(Equal(tool == xing))
 			g.Expect(restart.Peers.Reloader != nil).To(Equal(tool == reloader))
 			g.Expect(setup.Warnings).NotTo(ContainElement(ContainSubstring(token)))
-			g.Expect(setup.Hosting != nil).To(Equal(tool == ShellOperator))
-			g.Expect(restart.Enabled).To(Equal(tool != ShellOperator))
+			g.Expect(restart.Enabled).To(Equal(tool == xing || tool == reloader))
+			g.Expect(setup.Hosting == nil).To(Equal(restart.Enabled))
+			g.Expect(setup.Config.Hooks.Dir != "").To(Equal(tool == ShellOperator))
+			g.Expect(setup.Config.Modules.Dirs != nil).To(Equal(tool == AddonOperator))
+			g.Expect(setup.Config.StatefulSets.Enabled).To(Equal(tool == Quarks))
 			switch tool {
 			case xing:
 				g.Expect(restart.MaxDelay).To(Equal(restart.GracePeriod))

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"net/netip"
 	"strconv"
 	"time"
 
@@ -83,6 +84,9 @@ func (f *quarksFlags) complete(s *Setup, getenv environment) error {
 		server.Service = "qsts-webhook"
 	} else if f.webhook.host != "" {
 		server.URL = "https://" + f.webhook.String()
+		if ip, err := netip.ParseAddr(f.webhook.host); err == nil && ip.IsLoopback() { // Nothing else could be the caller.
+			server.Listen = f.webhook.String()
+		}
 	}
 	f.search.advice = "--kubeconfig"
 	s.search, s.Hosting = &f.search, &f.Hosting

@@ -39,7 +39,7 @@ func mustParse(tool *Tool, words ...string) Setup {
 }
 
 var _ = It("finds a tool by its name, and by those of its binaries", func() {
-	Expect(Names()).To(ConsistOf("reloader", "kubernetes-deployment-restart-controller", "shell-operator"))
+	Expect(Names()).To(ConsistOf("reloader", "kubernetes-deployment-restart-controller", "shell-operator", "addon-operator", "quarks-statefulset"))
 	name := func(tool *Tool, ok bool) string {
 		if !ok {
 			return ""
