@@ -27,15 +27,7 @@ func CheckHooks(ctx context.Context, dir string, timeout time.Duration, p Proces
 	if err != nil {
 		return nil, err
 	}
-	hooks, faults := readConfigs(ctx, found, p, timeout)
-	var checks []HookCheck
-	for i, name := range found.Hooks {
-		check := HookCheck{Name: name, Fault: faults[i]}
-		if check.Fault == nil {
-			check.Warnings = hookconfig.Advise(hooks[i])
-		}
-		checks = append(checks, check)
-	}
+	checks := checkConfigs(ctx, p.runner(found.Root), plainHooks(found), timeout)
 	for _, skipped := range found.Skipped {
 		check := HookCheck{Name: skipped.Name, Skipped: skipped.Why}
 		if skipped.Suspect {
@@ -44,4 +36,16 @@ func CheckHooks(ctx context.Context, dir string, timeout time.Duration, p Proces
 		checks = append(checks, check)
 	}
 	return checks, ctx.Err()
+}
+
+func checkConfigs(ctx context.Context, runner *shell.Runner, programs []unasked, timeout time.Duration) (checks []HookCheck) {
+	hooks, faults := readConfigs(ctx, runner, programs, timeout)
+	for i, program := range programs {
+		check := HookCheck{Name: program.name, Fault: faults[i]}
+		if check.Fault == nil {
+			check.Warnings = hookconfig.Advise(hooks[i])
+		}
+		checks = append(checks, check)
+	}
+	return checks
 }

@@ -37,31 +37,42 @@ func LoadHooks(ctx context.Context, config *core.Config, p Processes) error {
 			logger.Warn("skipped a file in the hooks folder", "file", skipped.Name, "detail", skipped.Why)
 		}
 	}
-	hooks, faults := readConfigs(ctx, found, p, config.Hooks.Timeout)
+	hooks, faults := readConfigs(ctx, p.runner(found.Root), plainHooks(found), config.Hooks.Timeout)
 	if err := cmp.Or(ctx.Err(), errors.Join(faults...)); err != nil {
 		return err
 	}
-	for _, hook := range hooks {
-		for _, advice := range hookconfig.Advise(hook) {
-			logger.Warn("a hook's config may not do what it is meant to", "detail", advice)
-		}
-	}
+	logAdvice(logger, hooks)
 	config.Hooks.Dir, config.Hooks.Loaded = found.Root, hooks
 	return nil
 }
 
+type configParser func(name, path string, output []byte) (*hookconfig.Hook, error)
+
+// unasked is a hook whose config is still to be read.
+type unasked struct {
+	name, path string
+	command    shell.Command
+	parse      configParser
+}
+
+func plainHooks(found shell.Found) (hooks []unasked) {
+	for _, name := range found.Hooks {
+		path := filepath.Join(found.Root, name)
+		hooks = append(hooks, unasked{name: name, path: path, command: shell.Command{Program: path}, parse: hookconfig.Parse})
+	}
+	return hooks
+}
+
 // readConfigs gives a config or an error for each hook.
-func readConfigs(ctx context.Context, found shell.Found, p Processes, timeout time.Duration) ([]*hookconfig.Hook, []error) {
-	hooks, faults := make([]*hookconfig.Hook, len(found.Hooks)), make([]error, len(found.Hooks))
-	runner := p.runner(found.Root)
+func readConfigs(ctx context.Context, runner *shell.Runner, programs []unasked, timeout time.Duration) ([]*hookconfig.Hook, []error) {
+	hooks, faults := make([]*hookconfig.Hook, len(programs)), make([]error, len(programs))
 	var calls errgroup.Group
 	calls.SetLimit(configsAtOnce)
-	for i, name := range found.Hooks {
+	for i, program := range programs {
 		calls.Go(func() error {
-			path := filepath.Join(found.Root, name)
-			output, err := runner.Config(ctx, name, path, cmp.Or(timeout, configTimeout))
+			output, err := runner.Config(ctx, program.name, program.command, cmp.Or(timeout, configTimeout))
 			if err == nil {
-				hooks[i], err = hookconfig.Parse(name, path, output)
+				hooks[i], err = program.parse(program.name, program.path, output)
 			}
 			faults[i] = err
 			return nil
@@ -69,4 +80,12 @@ func readConfigs(ctx context.Context, found shell.Found, p Processes, timeout ti
 	}
 	_ = calls.Wait()
 	return hooks, faults
+}
+
+func logAdvice(logger *slog.Logger, hooks []*hookconfig.Hook) {
+	for _, hook := range hooks {
+		for _, advice := range hookconfig.Advise(hook) {
+			logger.Warn("a hook's config may not do what it is meant to", "detail", advice)
+		}
+	}
 }

@@ -1,50 +1,48 @@
 package shell
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"io"
-	"log/slog"
+	"slices"
 	"time"
+
+	"github.com/davit-operator/davit/core/port"
 )
 
 // maxConfigBytes bounds what a hook prints for --config.
 const maxConfigBytes = 1 << 20
 
 // Config returns what a hook prints for --config. Root is its working folder. A timeout of zero is no limit.
-func (r *Runner) Config(ctx context.Context, name, program string, timeout time.Duration) ([]byte, error) {
+func (r *Runner) Config(ctx context.Context, name string, command Command, timeout time.Duration) ([]byte, error) {
 	r.prepare()
-	output, err := r.config(ctx, program, timeout, r.logger.With("hook", name))
-	if err != nil {
+	contents := make([][]byte, 1)
+	if err := r.run(ctx, port.Run{
+		Program: command.Program, Dir: r.Root, Args: append(slices.Clip(command.Args), "--config"), Env: command.Env,
+		Files: []port.File{{Stdout: true}}, Fields: []port.Field{{Key: "hook", Value: name}}, Timeout: timeout,
+	}, new(port.Usage), contents); err != nil {
 		return nil, fmt.Errorf("hook %s: --config failed: %w", name, err)
 	}
-	return output, nil
+	return contents[0], nil
 }
 
-func (r *Runner) config(ctx context.Context, program string, timeout time.Duration, logger *slog.Logger) ([]byte, error) {
-	var variables []string
-	if r.lends {
-		folder, err := newFolder(r.TempDir, false)
-		if err != nil {
-			return nil, err
-		}
-		defer folder.release(logger)
-		if variables, err = r.lendLibrary(folder); err != nil {
-			return nil, err
-		}
-	}
+// Command is how a hook is started.
+type Command struct {
+	Program   string
+	Args, Env []string
+}
+
+// capture runs a process for what it prints. Its stderr shows only in a failure.
+func capture(ctx context.Context, p process) ([]byte, port.Usage, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	out := &capped{overflow: cancel}
-	_, err := process{
-		program: program, dir: r.Root, args: []string{"--config"}, env: append(r.env, variables...),
-		stdout: out, stderr: io.Discard, timeout: timeout, grace: cmp.Or(r.Grace, Grace), logger: logger,
-	}.run(ctx)
+	out := &capped{text: []byte{}, overflow: cancel}
+	p.stdout, p.stderr = out, io.Discard
+	usage, err := p.run(ctx)
 	if out.full {
-		return nil, fmt.Errorf("it prints more than %d MiB; print the config alone and exit", maxConfigBytes>>20)
+		return nil, usage, fmt.Errorf("it prints more than %d MiB; print the config alone and exit", maxConfigBytes>>20)
 	}
-	return out.text, err
+	return out.text, usage, err
 }
 
 type capped struct {

@@ -17,7 +17,12 @@ type Found struct {
 	// Hooks are paths under Root, in hook order.
 	Hooks   []string
 	Skipped []Skipped
+
+	inModule bool
 }
+
+// Venv is the name of a folder that holds Python for a module's hooks.
+const Venv = "venv"
 
 // Skipped is a file, or a folder with all below it, that is no hook.
 type Skipped struct {
@@ -27,7 +32,12 @@ type Skipped struct {
 }
 
 // Discover walks a hooks folder. It follows a link only if that is the folder itself.
-func Discover(dir string) (Found, error) {
+func Discover(dir string) (Found, error) { return discover(dir, false) }
+
+// DiscoverInModule is [Discover] for a module's hooks. It also passes over folders named [Venv].
+func DiscoverInModule(dir string) (Found, error) { return discover(dir, true) }
+
+func discover(dir string, inModule bool) (Found, error) {
 	root, err := filepath.Abs(dir)
 	if err != nil {
 		return Found{}, fmt.Errorf("cannot find the hooks folder %s: %w", dir, err)
@@ -38,7 +48,7 @@ func Discover(dir string) (Found, error) {
 	case err == nil && !info.IsDir():
 		return Found{}, fmt.Errorf("%s is a file; name the folder that holds the hooks", root)
 	}
-	found := Found{Root: root}
+	found := Found{Root: root, inModule: inModule}
 	if name := filepath.Base(root); name == "lib" || hidden(name) {
 		found.skip(".", "a hooks folder named "+name+" is not searched; rename it", true)
 		return found, nil
@@ -60,6 +70,11 @@ func (f *Found) visit(name string, e fs.DirEntry, err error) error {
 	switch {
 	case err != nil || name == ".":
 		return err
+	case f.inModule && e.Name() == Venv && (e.IsDir() || e.Type() == fs.ModeSymlink):
+		f.skip(name+"/", "a folder named venv is for Python", false)
+		if !e.IsDir() {
+			return nil
+		}
 	case !e.IsDir():
 		return f.visitFile(name, e)
 	case hidden(e.Name()):

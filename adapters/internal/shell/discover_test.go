@@ -58,7 +58,7 @@ var _ = Describe("discovery", func() {
 	It("takes a broken link for a hook, whose --config says what is wrong", func(ctx context.Context) {
 		path := link("h.sh", "gone")
 		Expect(Discover(runner.Root)).To(hooks("h.sh"))
-		Expect(runner.Config(ctx, "h.sh", path, 0)).Error().To(MatchError(ContainSubstring("a link to gone, which does not exist")))
+		Expect(runner.Config(ctx, "h.sh", Command{Program: path}, 0)).Error().To(MatchError(ContainSubstring("a link to gone, which does not exist")))
 	})
 
 	It("judges the folder itself", func() {

@@ -129,6 +129,10 @@ func removeTree(path string) error {
 // fill makes the files, and returns their paths and the variables that name them.
 func (f *folder) fill(files []port.File) (paths, variables []string, err error) {
 	for _, file := range files {
+		if file.Stdout {
+			paths = append(paths, "")
+			continue
+		}
 		name := strings.Replace(file.Pattern, "*", string(uuid.NewUUID()), 1)
 		path := filepath.Join(f.path, name[max(0, len(name)-maxNameBytes):])
 		if err := create(path, file.Content); err != nil {

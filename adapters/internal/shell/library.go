@@ -30,7 +30,7 @@ func mentionsLibrary(root string) (found bool) {
 		if err != nil {
 			return nil
 		}
-		if e.IsDir() && name != "." && hidden(e.Name()) {
+		if e.IsDir() && name != "." && (hidden(e.Name()) || e.Name() == Venv) {
 			return fs.SkipDir
 		}
 		if info, err := fs.Stat(files, name); err == nil && info.Mode().IsRegular() && info.Size() <= maxScriptBytes {

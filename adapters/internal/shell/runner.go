@@ -24,8 +24,10 @@ const Grace = 3 * time.Second
 
 // Runner is safe for concurrent use. Its fields must not change after the first call.
 type Runner struct {
-	// Root is the hooks folder.
+	// Root is the hooks folder, or empty.
 	Root string
+	// Elsewhere are the other folders that hold programs.
+	Elsewhere []string
 	// Env is the environment of each hook. Nil inherits davit's.
 	Env []string
 	// TempDir gets a folder for each run. Empty means the system's.
@@ -51,7 +53,7 @@ func (r *Runner) prepare() {
 			r.env = slices.Clip(os.Environ())
 		}
 		r.logger = cmp.Or(r.Logger, slog.New(slog.DiscardHandler))
-		r.lends = absent(library.Path) && mentionsLibrary(r.Root)
+		r.lends = absent(library.Path) && (mentionsLibrary(r.Root) || slices.ContainsFunc(r.Elsewhere, mentionsLibrary))
 		adoptOrphans()
 	})
 }
@@ -77,33 +79,40 @@ func (r *Runner) run(ctx context.Context, request port.Run, usage *port.Usage, c
 	}
 	logger := r.logger.With(fields...)
 
-	folder, err := newFolder(r.TempDir, r.KeepFiles)
-	if err != nil {
-		return err
+	p := process{
+		program: request.Program, dir: request.Dir, args: request.Args, env: slices.Concat(r.env, request.Env),
+		timeout: request.Timeout, grace: cmp.Or(r.Grace, Grace), logger: logger,
 	}
-	defer folder.release(logger)
-	paths, variables, err := folder.fill(request.Files)
-	if err != nil {
-		return err
+	if p.env == nil {
+		p.env = []string{} // Nil would inherit davit's.
 	}
-	if r.lends {
-		more, err := r.lendLibrary(folder)
+	var paths []string
+	if hasFiles := slices.ContainsFunc(request.Files, func(f port.File) bool { return !f.Stdout }); hasFiles || r.lends {
+		folder, err := newFolder(r.TempDir, r.KeepFiles && hasFiles)
 		if err != nil {
 			return err
 		}
-		variables = append(variables, more...)
+		defer folder.release(logger)
+		var variables []string
+		if paths, variables, err = r.furnish(folder, request.Files); err != nil {
+			return err
+		}
+		p.env = append(p.env, variables...)
 	}
 
-	stdout, stderr := newSplitter(logger, "stdout", r.ProxyJSON), newSplitter(logger, "stderr", r.ProxyJSON)
-	*usage, err = process{
-		program: request.Program, dir: request.Dir, args: request.Args, env: append(r.env, variables...),
-		stdout: stdout, stderr: stderr, timeout: request.Timeout, grace: cmp.Or(r.Grace, Grace), logger: logger,
-	}.run(ctx)
-	stdout.Flush()
-	stderr.Flush()
+	var err error
+	if i := slices.IndexFunc(request.Files, func(f port.File) bool { return f.Stdout }); i >= 0 {
+		contents[i], *usage, err = capture(ctx, p)
+	} else {
+		stdout, stderr := newSplitter(logger, "stdout", r.ProxyJSON), newSplitter(logger, "stderr", r.ProxyJSON)
+		p.stdout, p.stderr = stdout, stderr
+		*usage, err = p.run(ctx)
+		stdout.Flush()
+		stderr.Flush()
+	}
 
 	for i, file := range request.Files {
-		if file.Content != nil {
+		if file.Content != nil || file.Stdout {
 			continue
 		}
 		var unread error
@@ -112,6 +121,15 @@ func (r *Runner) run(ctx context.Context, request port.Run, usage *port.Usage, c
 		}
 	}
 	return err
+}
+
+// furnish puts all that a run needs into its folder. It returns the files' paths and the variables that name them.
+func (r *Runner) furnish(f *folder, files []port.File) (paths, variables []string, err error) {
+	if paths, variables, err = f.fill(files); err != nil || !r.lends {
+		return paths, variables, err
+	}
+	more, err := r.lendLibrary(f)
+	return paths, append(variables, more...), err
 }
 
 func describe(file port.File) string {

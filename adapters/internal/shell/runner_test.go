@@ -23,7 +23,7 @@ var _ = Describe("a run", func() {
 		root, err := filepath.EvalSymlinks(runner.Root)
 		Expect(err).NotTo(HaveOccurred())
 		program := script(`echo "$(pwd -P) [$*] ${BINDING_CONTEXT_PATH+context}"; [[ $ADMISSION_RESPONSE_PATH == "$VALIDATING_RESPONSE_PATH" ]]`)
-		Expect(runner.Config(ctx, "a/z.sh", program, 0)).To(BeEquivalentTo(root + " [--config] \n"))
+		Expect(runner.Config(ctx, "a/z.sh", Command{Program: program}, 0)).To(BeEquivalentTo(root + " [--config] \n"))
 		Expect(runner.Run(ctx, request(program))).To(succeed())
 		Expect(messages()).To(Equal([]string{root + "/a [] context"}))
 	})
@@ -44,7 +44,7 @@ var _ = Describe("a run", func() {
 
 	It("does not block on stdin, nor mind stderr, even under --config", func(ctx context.Context) {
 		program := script(`jq .; echo noise >&2; echo config`)
-		Expect(runner.Config(ctx, "a/z.sh", program, 0)).To(BeEquivalentTo("config\n"))
+		Expect(runner.Config(ctx, "a/z.sh", Command{Program: program}, 0)).To(BeEquivalentTo("config\n"))
 		Expect(messages()).To(BeEmpty())
 		Expect(runner.Run(ctx, request(program))).To(succeed())
 		Expect(string(logged.Contents())).To(ContainSubstring(`{"level":"INFO","msg":"noise","hook":"a/z.sh","output":"stderr"}`))
@@ -114,7 +114,7 @@ var _ = Describe("a hook that hangs", func() {
 		slow := request(script("sleep 600"))
 		slow.Timeout = 50 * time.Millisecond
 		Expect(runner.Run(ctx, slow)).To(failWith(HavePrefix("a/z.sh FAILED: timed out after 50ms")))
-		Expect(runner.Config(ctx, "a/z.sh", slow.Program, slow.Timeout)).Error().To(MatchError(HavePrefix("hook a/z.sh: --config failed: timed out")))
+		Expect(runner.Config(ctx, "a/z.sh", Command{Program: slow.Program}, slow.Timeout)).Error().To(MatchError(HavePrefix("hook a/z.sh: --config failed: timed out")))
 	})
 
 	cancelled := func(ctx context.Context, text string) port.Ran {
@@ -192,7 +192,7 @@ var _ = Describe("a hook that floods its output", func() {
 	)
 
 	It("is stopped under --config", func(ctx context.Context) {
-		Expect(runner.Config(ctx, "a/z.sh", script("yes"), 0)).Error().To(MatchError(ContainSubstring("prints more than 1 MiB")))
+		Expect(runner.Config(ctx, "a/z.sh", Command{Program: script("yes")}, 0)).Error().To(MatchError(ContainSubstring("prints more than 1 MiB")))
 	})
 })
 
@@ -229,7 +229,7 @@ var _ = Describe("on a machine with no /shell_lib.sh, a hook that sources it", f
 	It("gets davit's", func(ctx context.Context) {
 		file("lib/common.sh", "source /shell_lib.sh", 0o644)
 		program := script(`source "${0%/*}/../lib/common.sh"; __config__() { echo config; }; hook::run "$@"; context::global::jq length`)
-		Expect(runner.Config(ctx, "a/z.sh", program, 0)).To(BeEquivalentTo("config\n"))
+		Expect(runner.Config(ctx, "a/z.sh", Command{Program: program}, 0)).To(BeEquivalentTo("config\n"))
 		Expect(runner.Run(ctx, request(program))).To(succeed())
 		Expect(messages()).To(ConsistOf("0"))
 	})

@@ -1,11 +1,13 @@
 package shell
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"strings"
 	"syscall"
 )
@@ -30,7 +32,7 @@ func cannotStart(program, dir string, err error) error {
 	case errors.Is(err, fs.ErrNotExist):
 		return errors.New("cannot start: the dynamic loader that it was linked for does not exist; link it statically")
 	case errors.Is(err, fs.ErrPermission):
-		return fmt.Errorf("cannot start: permission denied; check that davit's user may execute it and enter %s, and that no mount is noexec", dir)
+		return fmt.Errorf("cannot start: permission denied; check that davit's user may execute it and enter %s, and that no mount is noexec", cmp.Or(dir, filepath.Dir(program)))
 	}
 	return fmt.Errorf("cannot start: %w", err)
 }

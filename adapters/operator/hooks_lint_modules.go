@@ -1,0 +1,35 @@
+package operator
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/davit-operator/davit/adapters/internal/moduledir"
+	"github.com/davit-operator/davit/core"
+	hookconfig "github.com/davit-operator/davit/internal/hook/config"
+)
+
+// CheckModules does what [LoadModules] does, and also asks the hooks of all modules for their configs.
+// It reports on "global", which has the common files too, and on each module, each followed by its hooks.
+// The error is for a folder that is wrong as a whole. A timeout of zero gives each --config a minute.
+func CheckModules(ctx context.Context, config core.ModulesConfig, timeout time.Duration, p Processes) ([]HookCheck, error) {
+	tree, err := moduledir.Read(config)
+	if err != nil {
+		return nil, err
+	}
+	runner := p.moduleRunner("", tree.Catalog, config.GlobalHooksDir)
+	var checks []HookCheck
+	for _, part := range tree.Parts {
+		faults, parse := part.Faults, hookconfig.ParseGlobal
+		if part.Module != nil {
+			parse = hookconfig.ParseModule
+			if problem := part.Module.CRDProblem; problem != "" {
+				faults = append(faults, errors.New(problem))
+			}
+		}
+		checks = append(checks, HookCheck{Name: part.Name, Fault: errors.Join(faults...), Warnings: part.Warnings})
+		checks = append(checks, checkConfigs(ctx, runner, moduleHooks(part.Name+"/", part.Hooks, parse), timeout)...)
+	}
+	return checks, ctx.Err()
+}
