@@ -37,13 +37,14 @@ func (d *decoder) defineKinds(top record) bool {
 			}
 		}
 	}
-	before := d.mistakes
+	before, holdsQuarks := d.mistakes, false
 	for _, item := range written {
 		if _, ok := planted(item); ok {
 			continue
 		}
 		d.part(func() {
 			for _, s := range d.sources(item) {
+				holdsQuarks = holdsQuarks || s.node.Get("kind").Str() == kinds.QuarksStatefulSet.Name
 				if _, read := d.applied[s.node]; !read && s.node.Get("kind").Str() == kinds.CRD.Name {
 					d.part(func() { d.define(s) })
 				}
@@ -51,6 +52,7 @@ func (d *decoder) defineKinds(top record) bool {
 		})
 	}
 	d.defineModuleKinds(flags)
+	d.defineQuarks(holdsQuarks)
 	d.enrol(flags)
 	d.objects = 0 // The same manifests are counted when they are decoded.
 	return d.mistakes == before

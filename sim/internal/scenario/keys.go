@@ -33,7 +33,7 @@ var (
 	backends     = []Backend{Auto, Memory, Envtest}
 	commands     = []Command{Crash, Stop, Start}
 	readVerbs    = []string{"get", "list", "watch"}
-	clusterVerbs = slices.Concat(readVerbs, []string{"create", "update", "patch", "delete", "evict"})
+	clusterVerbs = slices.Concat(readVerbs, []string{"create", "update", "patch", "delete", "evict", "exec"})
 	verbs        = slices.Concat(clusterVerbs, []string{"post", RunVerb, HelmVerb})
 	faultErrors  = []FaultError{Conflict, Unavailable, Throttled, Forbidden, Refused, LostResponse, CrashBefore, CrashAfter, LandsAfterCrash}
 )

@@ -3,6 +3,7 @@ package scenario
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/davit-operator/davit/internal/suggest"
 	"github.com/davit-operator/davit/sim/internal/kinds"
@@ -84,12 +85,22 @@ func (d *decoder) checkMentions(s *Scenario) {
 
 func coversAny(pattern kinds.Key, created map[kinds.Key]bool) bool {
 	for key := range created {
-		// The operator makes Jobs of CronJobs.
-		if Covers(pattern, key) || IsPattern(pattern) && pattern.Kind == kinds.Job && key.Kind == kinds.CronJob {
+		if Covers(pattern, key) || leadsTo(key, pattern) {
 			return true
 		}
 	}
 	return false
+}
+
+// leadsTo reports whether the operator may make an object of that name for the owner.
+func leadsTo(owner, name kinds.Key) bool {
+	switch {
+	case owner.Kind == kinds.CronJob:
+		return name.Kind == kinds.Job && IsPattern(name)
+	case owner.Kind != kinds.QuarksStatefulSet || name.Kind != kinds.StatefulSet:
+		return false
+	}
+	return IsPattern(name) || name.Namespace == owner.Namespace && (name.Name == owner.Name || strings.HasPrefix(name.Name, owner.Name+"-z"))
 }
 
 func creationFix(missing kinds.Key, created map[kinds.Key]bool) string {

@@ -48,7 +48,7 @@ var canaryStates = texts([]quarks.State{quarks.Pending, quarks.CanaryUpscale, qu
 
 // ownerOfPods reads the name of a workload or a QuarksStatefulSet.
 func (d *decoder) ownerOfPods(e tree.Entry) kinds.Key {
-	if kind := d.object(e).Kind; kind != nil && kind.Group == quarks.Group && kind.Name == quarks.Kind {
+	if d.object(e).Kind == kinds.QuarksStatefulSet {
 		return d.createdObject(e)
 	}
 	return d.workload(e)

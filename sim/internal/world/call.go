@@ -20,11 +20,12 @@ type call struct {
 	cancelled bool
 	stream    *stream // that it has opened
 	hook      string  // whose run it is part of
+	hangs     bool    // as a probe
 }
 
 func isWrite(request port.Request) bool {
 	switch request.(type) {
-	case port.Get, port.List, port.Watch, port.Resolve, port.Run:
+	case port.Get, port.List, port.Watch, port.Resolve, port.Run, port.Exec, port.Helm:
 		return false
 	}
 	return true
@@ -112,7 +113,9 @@ func (w *world) carryOut(c *call) {
 	}
 	var reply port.Reply
 	var takes time.Duration
-	if isHooks(c.request) {
+	if probe, ok := c.request.(port.Exec); ok {
+		reply, takes = w.probe(c, probe)
+	} else if isHooks(c.request) {
 		reply, takes = w.sendForHook(c)
 	} else {
 		reply = w.send(c)

@@ -11,6 +11,7 @@ import (
 	"github.com/davit-operator/davit/sim/internal/judge"
 	"github.com/davit-operator/davit/sim/internal/kinds"
 	"github.com/davit-operator/davit/sim/internal/model"
+	"github.com/davit-operator/davit/sim/internal/scenario"
 )
 
 // counts are what expectations ask about. They go by name, across deletion and re-creation.
@@ -20,10 +21,21 @@ type counts struct {
 	events             []*corev1.Event
 	recorded           map[recordedRestart]bool
 	posts              []post
+	probes             map[kinds.Key]int
+	// stages are those entered since the last expect step, whose moment is expected.
+	stages   map[kinds.Key][]scenario.CanaryStage
+	expected int
 }
 
 func newCounts() counts {
-	return counts{restarts: map[kinds.Key]int{}, rollouts: map[kinds.Key]int{}, recorded: map[recordedRestart]bool{}}
+	return counts{restarts: map[kinds.Key]int{}, rollouts: map[kinds.Key]int{}, recorded: map[recordedRestart]bool{},
+		probes: map[kinds.Key]int{}, stages: map[kinds.Key][]scenario.CanaryStage{}}
+}
+
+// forgetRecent begins the span that the next expect step looks back on.
+func (w *world) forgetRecent() {
+	w.counts.writes, w.hooks.recent, w.counts.expected = nil, nil, w.next().Seq-1
+	clear(w.counts.stages)
 }
 
 // restart is a write of the operator that counts as one. The zero value is none.
@@ -48,6 +60,9 @@ func (w *world) count(c cluster.Change, actor model.Actor) restart {
 	if !c.Key.Kind.IsWorkload() || c.After == nil {
 		return restart{}
 	}
+	if stage, ok := entered(c); ok {
+		w.counts.stages[c.Key] = append(w.counts.stages[c.Key], stage)
+	}
 	v := w.model.Workload(c.Key).Latest()
 	if v.Seq != w.seq {
 		return restart{}
@@ -57,7 +72,7 @@ func (w *world) count(c cluster.Change, actor model.Actor) restart {
 	}
 	r := w.restartIn(c, w.recordsNewRestart(c))
 	switch {
-	case actor == model.Operator && r.how != "":
+	case actor == model.Operator && r.how != "" && jobOf(w.sending.request) == judge.Restarts:
 		w.counts.restarts[r.workload]++
 		return r
 	case actor != model.Operator && v.Rollout && v.Return && !v.FromRest:

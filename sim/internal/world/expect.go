@@ -16,7 +16,7 @@ func (w *world) expect(step *scenario.Step, e scenario.Expect) {
 			func() bool { return len(w.evaluate(e.Checks)) == 0 })
 		return
 	}
-	w.counts.writes, w.hooks.recent = nil, nil
+	w.forgetRecent()
 	w.record(Entry{Kind: Passed, Text: titled("expectation holds", step), Line: step.Pos.Line})
 }
 
@@ -94,6 +94,12 @@ func (w *world) test(claim scenario.Claim) []Mismatch {
 		return w.testAlerts(c)
 	case scenario.Explains:
 		return w.forEach(c.Workload, func(k key) []Mismatch { return w.testExplains(k, c.Texts) })
+	case scenario.Canary:
+		return w.forEach(c.StatefulSet, func(k key) []Mismatch { return w.testCanary(k, c.Stages) })
+	case scenario.Replaced:
+		return w.forEach(c.Workload, func(k key) []Mismatch { return w.testReplaced(k, c.Pods) })
+	case scenario.Probes:
+		return w.forEach(c.Pod, func(k key) []Mismatch { return testProbes(k, c.Count, w.counts.probes[k]) })
 	}
 	return w.testHooks(claim)
 }

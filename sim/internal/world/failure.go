@@ -7,6 +7,7 @@ import (
 	"github.com/davit-operator/davit/internal/peer"
 	"github.com/davit-operator/davit/sim/internal/judge"
 	"github.com/davit-operator/davit/sim/internal/kinds"
+	"github.com/davit-operator/davit/sim/internal/model"
 	"github.com/davit-operator/davit/sim/internal/scenario"
 )
 
@@ -40,6 +41,9 @@ func (w *world) related(mismatches []Mismatch) map[string]bool {
 		if m.Object.Kind == nil {
 			return nil
 		}
+		if w.scenario.Modules || w.scenario.StatefulSets { // Any object may come of another.
+			return nil
+		}
 		names[m.Object.String()] = true
 	}
 	for _, workload := range w.model.Workloads {
@@ -61,7 +65,7 @@ func (w *world) whyUntouched(key kinds.Key) string {
 	switch {
 	case workload == nil:
 		return "it does not exist at this point"
-	case settings.Peers != (peer.Settings{}):
+	case settings.Peers != (peer.Settings{}) || workload.Versions[0].Actor == model.Operator && key.Kind != kinds.Job:
 		return "" // The reasons are too many; the expectation "explain" gives the operator's.
 	case !w.run.OptedIn(key, workload.Latest(), settings) && workload.Latest().Revision.Template.Annotations[judge.OptInAnnotation] != "":
 		return "the annotation " + judge.OptInAnnotation + " is on its pod template; move it to the workload's own metadata"

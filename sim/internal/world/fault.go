@@ -147,9 +147,7 @@ func injection(c *call) *cluster.Fault {
 		return answer(http.StatusTooManyRequests, metav1.StatusReasonTooManyRequests, "too many requests")
 	case scenario.Forbidden:
 		resource := c.request.Header().Target.Resource
-		if verbOf(c.request) == "evict" {
-			resource.Plural += "/eviction"
-		}
+		resource.Plural += map[string]string{"evict": "/eviction", "exec": "/exec"}[verbOf(c.request)]
 		return answer(http.StatusForbidden, metav1.StatusReasonForbidden,
 			fmt.Sprintf("User %q cannot %s resource %q in API group %q", "davit", c.request.Verb(), resource.Plural, resource.Group))
 	case scenario.Refused:

@@ -50,8 +50,11 @@ func (w *world) involved(event *corev1.Event) kinds.Key {
 
 // verbOf is the verb as a scenario writes it.
 func verbOf(request port.Request) string {
-	if _, ok := request.(port.Evict); ok {
+	switch request.(type) {
+	case port.Evict:
 		return "evict"
+	case port.Exec:
+		return "exec"
 	}
 	return request.Verb()
 }

@@ -101,6 +101,7 @@ func (w *world) start(index int) {
 	p.driver = operator.NewDriver(config, operator.Ports{
 		Client: w.backend.Client(), Dynamic: w.backend.Dynamic(), Server: "the simulator", Clock: w.clock,
 		Processes: w.processesOf(config),
+		Exec:      w.exec,
 		Note:      func(n port.Note) { w.noted(p, n) },
 		Respond:   func(answer port.Respond) { w.respond(p, answer) },
 		Cancel:    func(id port.ID) { w.cancel(p, id) },

@@ -21,6 +21,7 @@ type scheduler struct {
 	events    int
 	stepLimit int // of events, until the step is over
 	clock     *fakeClock
+	periodic  map[string]time.Time // when each piece of such work was last done
 }
 
 type event struct {
@@ -31,6 +32,7 @@ type event struct {
 
 func (s *scheduler) init(start time.Time) {
 	s.now, s.clock = start, &fakeClock{Mock: clock.NewMock(), time: &s.now}
+	s.periodic = map[string]time.Time{}
 }
 
 // Moment implements [model.Clock].
@@ -132,6 +134,14 @@ func never() bool { return false }
 func (w *world) allowEvents() {
 	const base, perWrite = 100_000, 20
 	w.stepLimit = min(w.options.MaxEvents, w.events+base+perWrite*w.logged)
+}
+
+// allowPeriodic keeps work that recurs for ever, and costs little, from using up the events of a step.
+func (w *world) allowPeriodic(what string) {
+	const tickRequestAndAnswer = 3
+	if w.checking && w.now.After(w.periodic[what]) {
+		w.periodic[what], w.stepLimit = w.now, min(w.options.MaxEvents, w.stepLimit+tickRequestAndAnswer)
+	}
 }
 
 func (w *world) countEvent() {

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/davit-operator/davit/sim/internal/kinds"
-	"github.com/davit-operator/davit/sim/internal/model"
 	"github.com/davit-operator/davit/sim/internal/scenario"
 )
 
@@ -26,9 +25,7 @@ func (w *world) perform(step *scenario.Step) {
 	case scenario.Watch:
 		w.disturbWatch(a)
 	case scenario.Pods:
-		for _, a.Workload = range w.targets(a.Workload) {
-			w.setPods(a)
-		}
+		w.setPods(a)
 	case scenario.Hook:
 		w.setHook(a)
 	case scenario.Expect:
@@ -64,6 +61,7 @@ func (w *world) command(o scenario.Operator) {
 	}
 	if o.Do == scenario.Reconfigure {
 		w.configure(o.Flags)
+		w.admit()
 	}
 	switch {
 	case o.Do == scenario.Stop:
@@ -86,24 +84,6 @@ func (w *world) disturbWatch(a scenario.Watch) {
 		w.record(Entry{Kind: Fault, Object: a.Resource.Plural, Text: "the operator's watch expires", Line: w.step.Line})
 		w.expire(a.Resource)
 	}
-}
-
-func (w *world) setPods(a scenario.Pods) {
-	behaviour := w.model.Behaviour(a.Workload)
-	if a.Ready != nil {
-		behaviour.Failing = !*a.Ready
-	}
-	if a.Startup != nil {
-		behaviour.Startup = *a.Startup
-	}
-	w.recordAction(a.Workload.String(), func() string {
-		if behaviour.Failing {
-			return "pods that start from now on never become ready"
-		}
-		return fmt.Sprintf("pods take %s to become ready from now on", behaviour.Startup)
-	})
-	w.model.SetBehaviour(a.Workload, behaviour)
-	w.flush(model.Controller)
 }
 
 func describeFlags(tool string, flags scenario.Flags) string {

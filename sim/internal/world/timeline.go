@@ -66,6 +66,9 @@ func (w *world) recordChange(c cluster.Change, actor model.Actor, r restart) {
 	default:
 		e = w.operatorEntry(c, r)
 	}
+	if stage, ok := entered(c); ok {
+		e.Text += "; now " + stage.String()
+	}
 	w.record(e)
 }
 
@@ -76,6 +79,8 @@ func (w *world) operatorEntry(c cluster.Change, r restart) Entry {
 		e.Kind, e.Object, e.Text = Emitted, w.involved(event).String(), event.Type+" Event "+event.Reason
 	case r.how != "":
 		e.Kind, e.Object, e.Text = Restart, r.workload.String(), fmt.Sprintf("RESTART %d: %s", w.counts.restarts[r.workload], r.how)
+	case jobOf(w.sending.request) != judge.Restarts:
+		e.Object, e.Text = shownKey(c).String(), w.describeChange(c)
 	case c.Key.Kind == kinds.Lease:
 		e.Text = "now held by " + cmp.Or(holderOf(c.After), "nobody")
 	case c.Key.Kind == kinds.Pod:

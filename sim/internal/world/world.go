@@ -153,7 +153,7 @@ func (w *world) setUp() {
 	}
 	w.configure(w.scenario.Flags)
 	w.ensureNamespace(w.config.Namespace)
-	for _, manifest := range w.scenario.Given {
+	for _, manifest := range slices.Concat(w.scenario.Unasked(), w.scenario.Given) {
 		if w.over() {
 			return
 		}
@@ -162,11 +162,13 @@ func (w *world) setUp() {
 		w.absorb(model.User)
 	}
 	w.step = w.scenario.Pos
+	w.admit()
 	if w.options.Timeline {
 		w.model.Report = w.recordPods
 	}
 	w.flush(model.User)
 	w.setUpHooks()
+	w.forgetRecent()
 	if !w.over() {
 		w.startAll()
 		w.runDue()
