@@ -81,7 +81,8 @@ var (
 func NewDriver(config core.Config, ports Ports) *Driver {
 	d := &Driver{
 		engine: core.New(config),
-		client: &kube.Client{Typed: ports.Client, Dynamic: ports.Dynamic, Server: ports.Server, Clock: ports.Clock, FieldManager: fieldManager(config)},
+		client: &kube.Client{Typed: ports.Client, Dynamic: ports.Dynamic, Server: ports.Server, Clock: ports.Clock, FieldManager: fieldManager(config),
+			Cluster: ports.Cluster, Exec: ports.Exec},
 		ports:  ports,
 		runner: ports.Processes.runner(config.Hooks.Dir),
 	}

@@ -74,7 +74,8 @@ func Run(ctx context.Context, o Options) error {
 	if l.driver.client.ConfigLists, err = connectConfigLists(o.Cluster, ports.Client); err != nil {
 		return err
 	}
-	if err := l.serveWebhooks(o, ports); err != nil {
+	sets := l.followStatefulSets(o)
+	if err := l.serveWebhooks(o, ports, sets); err != nil {
 		return err
 	}
 	var web servers
@@ -89,6 +90,7 @@ func Run(ctx context.Context, o Options) error {
 
 	o.Logger.Info("starting", "server", o.Cluster.Host, "namespaces", o.Config.Namespaces, "dryRun", o.Config.DryRun)
 	l.webhooks.maintain(ctx, l.clock)
+	defer sets.begin(ctx)()
 	abandoned, err := l.run(ctx)
 	switch {
 	case err != nil:

@@ -51,7 +51,7 @@ func (w Webhooks) listen(config core.Config, s admission.Settings) (*admission.S
 	if err := hookconfig.Check(config.Hooks.Loaded); err != nil {
 		return nil, err
 	}
-	if s.Routes = review.Route(config.Hooks.Loaded); len(s.Routes.Webhooks)+len(s.Routes.CRDs) == 0 {
+	if s.Routes = review.Route(config.Hooks.Loaded); len(s.Routes.Webhooks)+len(s.Routes.CRDs) == 0 && s.StatefulSets == nil {
 		return nil, nil
 	}
 	if config.DryRun { // It starts no hook, so it could only deny.
@@ -60,7 +60,7 @@ func (w Webhooks) listen(config core.Config, s admission.Settings) (*admission.S
 	}
 	s.Admission, s.Conversion = w.Admission.endpoint(), w.Conversion.endpoint()
 	s.Configuration, s.FailurePolicy = w.name()+"-hooks", cmp.Or(w.FailurePolicy, "Fail")
-	s.SecretNamespace, s.SecretName = cmp.Or(config.Namespace, "default"), w.secretName()
+	s.SecretNamespace, s.SecretName = cmp.Or(config.Namespace, "default"), cmp.Or(s.SecretName, w.secretName())
 	s.Namespace = cmp.Or(w.Namespace, s.SecretNamespace)
 	return admission.Listen(s)
 }

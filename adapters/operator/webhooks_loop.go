@@ -21,11 +21,11 @@ type webhookFeed struct {
 	ended chan struct{}
 }
 
-func (l *loop) serveWebhooks(o Options, ports Ports) error {
+func (l *loop) serveWebhooks(o Options, ports Ports, sets *statefulSetChores) error {
 	feed := webhookFeed{calls: make(chan port.Input, inboxSize), ended: make(chan struct{})}
-	servers, err := o.Webhooks.listen(o.Config, admission.Settings{
-		Secrets: ports.Client.CoreV1(), Dynamic: ports.Dynamic, Clock: ports.Clock, Logger: o.Logger, Deliver: feed.deliver,
-	})
+	settings := admission.Settings{Secrets: ports.Client.CoreV1(), Dynamic: ports.Dynamic, Clock: ports.Clock, Logger: o.Logger, Deliver: feed.deliver}
+	sets.addWebhooks(&settings)
+	servers, err := o.Webhooks.listen(o.Config, settings)
 	if servers != nil {
 		l.webhooks, l.driver.ports.Respond = webhookFeed{servers, feed.calls, feed.ended}, servers.Respond
 	}

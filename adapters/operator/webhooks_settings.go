@@ -11,8 +11,8 @@ import (
 	"github.com/davit-operator/davit/adapters/internal/admission"
 )
 
-// Webhooks are the settings for hooks with validating, mutating or conversion bindings.
-// A server starts only if a hook has a binding for it. docs/webhooks.md describes the behaviour.
+// Webhooks are the settings for hooks with validating, mutating or conversion bindings, and for QuarksStatefulSets.
+// A server starts only if one of those needs it. docs/webhooks.md describes the behaviour.
 type Webhooks struct {
 	// Admission serves validating and mutating bindings, and Conversion those for custom resources.
 	Admission, Conversion WebhookServer

@@ -1,6 +1,8 @@
 package admission
 
 import (
+	"bytes"
+	"crypto"
 	"crypto/ecdsa"
 	"crypto/elliptic"
 	"crypto/rand"
@@ -12,6 +14,8 @@ import (
 	"net"
 	"slices"
 	"time"
+
+	"k8s.io/client-go/util/keyutil"
 )
 
 const (
@@ -26,10 +30,10 @@ const (
 	backdating = time.Hour
 )
 
-// authority is a CA of davit's own.
+// authority is a CA whose key davit has.
 type authority struct {
 	*x509.Certificate
-	key *ecdsa.PrivateKey
+	key crypto.Signer
 }
 
 // authorities are oldest first.
@@ -104,11 +108,11 @@ func (all authorities) bundle() (certificates []byte) {
 
 func (all authorities) keys() (keys []byte, err error) {
 	for _, a := range all {
-		der, err := x509.MarshalECPrivateKey(a.key)
+		encoded, err := keyutil.MarshalPrivateKeyToPEM(a.key)
 		if err != nil {
 			return nil, err
 		}
-		keys = append(keys, pem.EncodeToMemory(&pem.Block{Type: "EC PRIVATE KEY", Bytes: der})...)
+		keys = append(keys, encoded...)
 	}
 	return keys, nil
 }
@@ -116,17 +120,21 @@ func (all authorities) keys() (keys []byte, err error) {
 // errForeign stands for any error of the parsers', which might quote a key.
 var errForeign = errors.New("it does not hold CAs and their keys as davit writes them")
 
+// comparableKey is any public key of the standard library.
+type comparableKey interface{ Equal(crypto.PublicKey) bool }
+
 // parseAuthorities reads what bundle and keys have written.
 func parseAuthorities(certificates, keys []byte) (all authorities, err error) {
-	for len(certificates)+len(keys) > 0 {
+	for len(bytes.TrimSpace(certificates))+len(bytes.TrimSpace(keys)) > 0 {
 		var public, private *pem.Block
 		public, certificates = pem.Decode(certificates)
 		if private, keys = pem.Decode(keys); public == nil || private == nil {
 			return nil, errForeign
 		}
 		certificate, badCertificate := x509.ParseCertificate(public.Bytes)
-		key, badKey := x509.ParseECPrivateKey(private.Bytes)
-		if badCertificate != nil || badKey != nil || !certificate.IsCA || !key.PublicKey.Equal(certificate.PublicKey) {
+		parsed, _ := keyutil.ParsePrivateKeyPEM(pem.EncodeToMemory(private))
+		key, signs := parsed.(crypto.Signer)
+		if badCertificate != nil || !signs || !certificate.IsCA || !key.Public().(comparableKey).Equal(certificate.PublicKey) {
 			return nil, errForeign
 		}
 		all = append(all, authority{certificate, key})

@@ -26,7 +26,7 @@ const (
 
 var errBusy = fmt.Errorf("the reviews that are being served take %d MiB already; try again", maxBodies>>20)
 
-// answerer is one of the methods of [review.Routes].
+// answerer has the form of the methods of [review.Routes].
 type answerer func(path string, body []byte, ask review.Ask) (review.Reply, error)
 
 // handler does not use a ServeMux, which would redirect paths with empty segments.
@@ -34,7 +34,7 @@ func (s *Servers) handler(answer answerer, maxBody int64) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		mediaType, _, _ := mime.ParseMediaType(r.Header.Get("Content-Type"))
 		switch {
-		case r.Method == http.MethodGet && r.URL.Path == "/healthz":
+		case r.Method == http.MethodGet && (r.URL.Path == "/healthz" || r.URL.Path == "/readyz"):
 		case r.Method != http.MethodPost:
 			w.Header().Set("Allow", http.MethodPost)
 			http.Error(w, "a review must be a POST", http.StatusMethodNotAllowed)

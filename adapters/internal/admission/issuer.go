@@ -1,7 +1,7 @@
 package admission
 
 import (
-	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -12,12 +12,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
-const (
-	// secretInterval is how often the Secret is read, to renew it or to follow a replica that has.
-	secretInterval = time.Minute
-
-	certificatesKey, keysKey = "ca.crt", "ca.key"
-)
+// secretInterval is how often the Secret is read, to renew it or to follow a replica that has.
+const secretInterval = time.Minute
 
 // issuer keeps davit's CAs in a Secret. Each replica signs a certificate of its own with them,
 // so replicas that differ in their names, as during a rollout, have nothing to quarrel over.
@@ -31,6 +27,7 @@ type issuer struct {
 
 func newIssuer(settings Settings) *issuer {
 	i := &issuer{Settings: settings}
+	i.Layout = cmp.Or(i.Layout, ownLayout)
 	i.obstacle.set("there is no certificate yet")
 	return i
 }
@@ -63,14 +60,14 @@ func (i *issuer) agree(ctx context.Context) (authorities, error) {
 	} else if err != nil {
 		return nil, i.failure("get", err)
 	}
-	stored, err := parseAuthorities(secret.Data[certificatesKey], secret.Data[keysKey])
+	stored, err := i.Layout.read(secret.Data)
 	if err != nil {
 		return nil, fmt.Errorf("cannot use the Secret %s/%s: %w; delete it, and davit makes a new one", i.SecretNamespace, i.SecretName, err)
 	}
 	now := i.Clock.Now()
 	valid := stored.valid(now)
 	wanted, err := i.withSuccessor(valid, now)
-	if err != nil || bytes.Equal(wanted.bundle(), stored.bundle()) {
+	if err != nil || i.Layout.holds(secret.Data, stored, wanted, now) {
 		return valid, err
 	}
 	switch err := i.save(ctx, secret, exists, wanted); {
@@ -102,14 +99,13 @@ func (i *issuer) withSuccessor(valid authorities, now time.Time) (authorities, e
 
 // save fails if another replica has written since the Secret was read.
 func (i *issuer) save(ctx context.Context, secret *corev1.Secret, exists bool, all authorities) error {
-	keys, err := all.keys()
-	if err != nil {
-		return err
-	}
 	if secret.Data == nil {
 		secret.Data = map[string][]byte{}
 	}
-	secret.Data[certificatesKey], secret.Data[keysKey] = all.bundle(), keys
+	err := i.Layout.write(secret.Data, all, i.servers, i.Clock.Now())
+	if err != nil {
+		return err
+	}
 	if secrets := i.Secrets.Secrets(i.SecretNamespace); exists {
 		_, err = secrets.Update(ctx, secret, metav1.UpdateOptions{})
 		err = i.failure("update", err)

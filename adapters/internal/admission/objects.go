@@ -2,7 +2,6 @@ package admission
 
 import (
 	"encoding/base64"
-	"slices"
 
 	registrationv1 "k8s.io/api/admissionregistration/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -24,37 +23,58 @@ var (
 	reviewVersions = []string{"v1", "v1beta1"}
 )
 
+// entry is a webhook, with the fields that both sorts share.
+type entry struct {
+	*registrationv1.ValidatingWebhook
+	path string
+}
+
 func (s *Servers) addConfigurations(v *server) {
-	s.addConfiguration(v, config.Validating, validating, "ValidatingWebhookConfiguration")
-	s.addConfiguration(v, config.Mutating, mutating, "MutatingWebhookConfiguration")
-}
-
-func (s *Servers) addConfiguration(v *server, of config.Type, resource schema.GroupVersionResource, kind string) {
-	webhooks := slices.DeleteFunc(slices.Clone(s.settings.Routes.Webhooks), func(w review.Webhook) bool { return w.Type != of })
-	if len(webhooks) == 0 {
-		return
+	s.addHooks(v, config.Validating, validating)
+	s.addHooks(v, config.Mutating, mutating)
+	if s.settings.StatefulSets != nil {
+		s.addStatefulSets(v)
 	}
-	s.addRegistration(&registration{server: v, resource: resource, kind: kind, name: s.settings.Configuration,
-		edit: func(object map[string]any, bundle []byte) error {
-			var entries []any
-			for _, w := range webhooks {
-				entry, err := runtime.DefaultUnstructuredConverter.ToUnstructured(s.entry(w))
-				if err != nil {
-					return err
-				}
-				if of == config.Mutating {
-					entry["reinvocationPolicy"] = string(registrationv1.NeverReinvocationPolicy)
-				}
-				entry["clientConfig"] = s.clientConfig(v, w.Path, bundle, entryNamed(object, w.Name))
-				entries = append(entries, entry)
-			}
-			object["webhooks"] = entries
-			return nil
-		}})
 }
 
-// entry has the fields that both sorts of webhook share.
-func (s *Servers) entry(w review.Webhook) *registrationv1.ValidatingWebhook {
+func (s *Servers) addHooks(v *server, of config.Type, resource schema.GroupVersionResource) {
+	var entries []entry
+	for _, w := range s.settings.Routes.Webhooks {
+		if w.Type == of {
+			entries = append(entries, entry{s.withDefaults(w), w.Path})
+		}
+	}
+	if len(entries) > 0 {
+		s.addConfiguration(v, resource, s.settings.Configuration, entries)
+	}
+}
+
+func (s *Servers) addConfiguration(v *server, resource schema.GroupVersionResource, name string, entries []entry) *registration {
+	r := &registration{server: v, resource: resource, kind: "ValidatingWebhookConfiguration", name: name}
+	if resource == mutating {
+		r.kind = "MutatingWebhookConfiguration"
+	}
+	r.edit = func(object map[string]any, bundle []byte) error {
+		var webhooks []any
+		for _, e := range entries {
+			webhook, err := runtime.DefaultUnstructuredConverter.ToUnstructured(e.ValidatingWebhook)
+			if err != nil {
+				return err
+			}
+			if resource == mutating {
+				webhook["reinvocationPolicy"] = string(registrationv1.NeverReinvocationPolicy)
+			}
+			webhook["clientConfig"] = s.clientConfig(v, e.path, bundle, entryNamed(object, e.Name))
+			webhooks = append(webhooks, webhook)
+		}
+		object["webhooks"] = webhooks
+		return nil
+	}
+	s.addRegistration(r)
+	return r
+}
+
+func (s *Servers) withDefaults(w review.Webhook) *registrationv1.ValidatingWebhook {
 	entry := w.Admission.Webhook.DeepCopy()
 	entry.MatchPolicy, entry.AdmissionReviewVersions = new(registrationv1.Equivalent), reviewVersions
 	if !w.Admission.OwnPolicy {

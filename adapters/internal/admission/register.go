@@ -22,6 +22,10 @@ type registration struct {
 	// edit sets davit's part of the object.
 	edit     func(object map[string]any, bundle []byte) error
 	obstacle obstacle
+	// replaceable lets a role that may not read the object delete and create it.
+	replaceable bool
+	// wanted, if set, holds it back until it is closed.
+	wanted <-chan struct{}
 }
 
 func (s *Servers) addRegistration(r *registration) {
@@ -33,6 +37,11 @@ func (s *Servers) addRegistration(r *registration) {
 // or else the old and new replicas of a rollout would overwrite each other without end.
 func (s *Servers) keepRegistered(r *registration, tried func()) {
 	defer tried()
+	if r.wanted != nil {
+		if tried(); !s.pause(0, r.wanted) {
+			return
+		}
+	}
 	var (
 		t       trouble
 		written *credentials
@@ -75,7 +84,8 @@ func (s *Servers) register(ctx context.Context, r *registration, bundle []byte) 
 
 func (s *Servers) write(ctx context.Context, r *registration, bundle []byte) error {
 	live, err := s.read(ctx, r)
-	if err != nil {
+	blind := r.replaceable && denied(err)
+	if err != nil && !blind {
 		return err
 	}
 	wanted := live.DeepCopy()
@@ -87,10 +97,17 @@ func (s *Servers) write(ctx context.Context, r *registration, bundle []byte) err
 	if err := r.edit(wanted.Object, bundle); err != nil || reflect.DeepEqual(live, wanted) {
 		return err
 	}
-	if client := s.settings.Dynamic.Resource(r.resource); live == nil {
+	client := s.settings.Dynamic.Resource(r.resource)
+	if live == nil {
 		_, err = client.Create(ctx, wanted, metav1.CreateOptions{})
 	} else {
 		_, err = client.Update(ctx, wanted, metav1.UpdateOptions{})
+	}
+	// An update needs the object's version. The creation has come first, so nothing goes that could not be put back.
+	if blind && apierrors.IsAlreadyExists(err) {
+		if err = client.Delete(ctx, r.name, metav1.DeleteOptions{}); err == nil || apierrors.IsNotFound(err) {
+			_, err = client.Create(ctx, wanted, metav1.CreateOptions{})
+		}
 	}
 	if err == nil {
 		r.server.logger.Info("WebhooksRegistered", "object", r.kind+"/"+r.name)

@@ -21,6 +21,7 @@ import (
 // Settings are checked, and have their defaults filled in.
 type Settings struct {
 	Routes                *review.Routes
+	StatefulSets          *StatefulSets // nil if their webhooks are not served
 	Admission, Conversion Endpoint
 	// Configuration is the name of both webhook configurations, and Namespace that of the Services.
 	Configuration, Namespace string
@@ -29,6 +30,7 @@ type Settings struct {
 	// The Secret for davit's own CAs. Without Secrets, its CA lives and ends with the servers.
 	Secrets                     corev1.SecretsGetter
 	SecretNamespace, SecretName string
+	Layout                      Layout
 
 	Dynamic dynamic.Interface
 	Clock   clock.Clock
@@ -45,7 +47,7 @@ type Endpoint struct {
 	ClientCAs            []string
 }
 
-// Servers are those that the hooks need. Their methods are safe for concurrent use.
+// Servers are those that the hooks and StatefulSets need. Their methods are safe for concurrent use.
 type Servers struct {
 	settings      Settings
 	calls         *calls
@@ -75,8 +77,8 @@ func Listen(settings Settings) (*Servers, error) {
 
 func (s *Servers) listen() error {
 	routes := s.settings.Routes
-	if len(routes.Webhooks) > 0 {
-		v, err := s.open("admission", s.settings.Admission, routes.Admit, maxAdmissionBody)
+	if len(routes.Webhooks) > 0 || s.settings.StatefulSets != nil {
+		v, err := s.open("admission", s.settings.Admission, s.admit, maxAdmissionBody)
 		if err != nil {
 			return err
 		}

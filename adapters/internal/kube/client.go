@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"sync/atomic"
 	"time"
 
 	"github.com/benbjohnson/clock"
@@ -42,11 +43,20 @@ type Client struct {
 	Server       string // for messages
 	Account      string // whose credentials these are, for messages; "davit" if empty
 	Clock        clock.Clock
+	// Cluster is for the streams of a [port.Exec]. Exec, if set, takes their place.
+	Cluster *rest.Config
+	Exec    func(context.Context, port.Exec) error
 
-	discovered discoveryCache
+	discovered    discoveryCache
+	socketsDenied atomic.Bool
 }
 
+func (c *Client) manager() string { return cmp.Or(c.FieldManager, "davit") }
+
 func (c *Client) timeout(request port.Request) time.Duration {
+	if exec, ok := request.(port.Exec); ok {
+		return cmp.Or(exec.Timeout, requestTimeout)
+	}
 	if fromPatchFile(request) {
 		return cmp.Or(c.PatchTimeout, requestTimeout)
 	}
@@ -88,6 +98,9 @@ func (c *Client) Do(ctx context.Context, request port.Request) port.Reply {
 }
 
 func (c *Client) one(ctx context.Context, request port.Request) (runtime.Object, error) {
+	if exec, ok := request.(port.Exec); ok {
+		return nil, c.exec(ctx, exec)
+	}
 	target := request.Header().Target
 	objects, err := c.collection(request.Header())
 	if err != nil {
@@ -98,7 +111,7 @@ func (c *Client) one(ctx context.Context, request port.Request) (runtime.Object,
 	}
 	ctx, cancel := c.Clock.WithTimeout(ctx, c.timeout(request))
 	defer cancel()
-	manager := cmp.Or(c.FieldManager, "davit")
+	manager := c.manager()
 	switch r := request.(type) {
 	case port.Get:
 		return objects.get(ctx, target.Name)
@@ -133,6 +146,8 @@ func subresources(request port.Request) []string {
 		name = r.Subresource
 	case port.Evict:
 		name = "eviction"
+	case port.Exec:
+		name = "exec"
 	}
 	if name == "" {
 		return nil

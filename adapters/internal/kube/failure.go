@@ -16,6 +16,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/davit-operator/davit/core/port"
+	"github.com/davit-operator/davit/internal/quarks"
 )
 
 // failure classifies an error, and words it with its cause and its fix.
@@ -24,8 +25,11 @@ func (c *Client) failure(request port.Request, err error) *port.Failure {
 	target := request.Header().Target
 	cause = withoutValues(cause, target.Resource.Group == "" && target.Resource.Plural == "secrets")
 	verb, subject := request.Verb(), target.String()
-	if _, ok := request.(port.Evict); ok {
+	switch request.(type) {
+	case port.Evict:
 		verb = "evict"
+	case port.Exec:
+		verb = "complete the command in"
 	}
 	if class == port.NotFound && request.Header().Raw && target.Name == "" {
 		c.discovered.latest.Store(nil) // The kind has gone, and may come back in another version.
@@ -42,6 +46,11 @@ func (c *Client) failure(request port.Request, err error) *port.Failure {
 }
 
 func (c *Client) classify(request port.Request, err error) (port.Class, string) {
+	if exec, ok := request.(port.Exec); ok {
+		if class, cause, own := c.classifyExec(exec, err); own {
+			return class, cause
+		}
+	}
 	var answer apierrors.APIStatus
 	if !errors.As(err, &answer) {
 		return port.Unknown, c.unreachable(request, err)
@@ -54,6 +63,8 @@ func (c *Client) classify(request port.Request, err error) (port.Class, string) 
 	// client-go dresses an unanswered ping as an error of the server's.
 	case code == http.StatusInternalServerError && strings.Contains(status.Message, "http2: client connection lost"):
 		return port.Unknown, c.unreachable(request, errors.New("the connection has gone silent"))
+	case code == http.StatusInternalServerError && strings.Contains(status.Message, `failed calling webhook "mutate-`) && strings.Contains(status.Message, quarks.Group):
+		return port.Unknown, status.Message + "; if quarks-statefulset is stopped and davit serves no webhook, delete the MutatingWebhookConfiguration qsts-hook-* that it has left"
 	case code == http.StatusConflict:
 		return port.Conflict, status.Message
 	case code == http.StatusNotFound:
