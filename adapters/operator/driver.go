@@ -46,6 +46,8 @@ type Ports struct {
 	Respond func(port.Respond)
 	// Exec carries out a [port.Exec], in place of the API server. It may be nil.
 	Exec func(ctx context.Context, request port.Exec) error
+	// AwaitHook waits for the Job or Pod of a chart's own hook, in place of a watch. Its error is the hook's failure. It may be nil.
+	AwaitHook func(ctx context.Context, hook port.Ref, timeout time.Duration) error
 	// Processes says how a [port.Run] is carried out.
 	Processes Processes
 }
