@@ -59,6 +59,7 @@ var _ = DescribeTable("both backends fill in the same defaults",
 	Entry("Recreate", kinds.Deployment, plainPod, "strategy: {type: Recreate}"),
 	Entry("half a strategy", kinds.Deployment, plainPod, "strategy: {rollingUpdate: {maxSurge: 1}}"),
 	Entry("a named strategy", kinds.StatefulSet, plainPod, "updateStrategy: {type: RollingUpdate}"),
-	Entry("claims", kinds.StatefulSet, plainPod, "volumeClaimTemplates: [{metadata: {name: data}, spec: "+claim+"}]"),
+	Entry("claims", kinds.StatefulSet, plainPod, dataClaim),
+	Entry("a field behind a feature gate", kinds.StatefulSet, plainPod, "updateStrategy: {rollingUpdate: {maxUnavailable: 2}}"),
 	Entry("OnDelete", kinds.DaemonSet, plainPod, "updateStrategy: {type: OnDelete}"),
 )
