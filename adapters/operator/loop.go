@@ -23,6 +23,9 @@ type loop struct {
 	goroutines sync.WaitGroup
 	tasks      *tasks
 	webhooks   webhookFeed
+	configMaps configMapLog
+	// stepped, unless it is nil, holds a token once the core has taken a step.
+	stepped chan struct{}
 	// unsent holds the answers to requests that the loop has dropped, until the core has had them.
 	unsent []port.Reply
 }
@@ -115,11 +118,16 @@ func (l *loop) settle(ctx context.Context) {
 
 func (l *loop) deliver(d delivery) {
 	if l.tasks.answered(d.task, d.reply) {
+		l.configMaps.note(d.task.request, d.reply)
 		l.step(d.reply)
 	}
 }
 
 func (l *loop) step(in port.Input) {
+	select {
+	case l.stepped <- struct{}{}:
+	default:
+	}
 	for {
 		for _, request := range l.driver.Step(l.clock.Now(), in) {
 			if !l.tasks.add(request) {
@@ -144,12 +152,12 @@ func notSent(request port.Request, cause string) port.Reply {
 }
 
 // ask runs question on the loop, where it may look at the core.
-func (l *loop) ask(ctx context.Context, question func() string) (string, error) {
-	answer := make(chan string, 1)
+func ask[T any](ctx context.Context, l *loop, question func() T) (T, error) {
+	answer := make(chan T, 1)
 	select {
 	case l.questions <- func() { answer <- question() }:
 		return <-answer, nil
 	case <-ctx.Done():
-		return "", ctx.Err()
+		return *new(T), ctx.Err()
 	}
 }

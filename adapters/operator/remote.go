@@ -28,7 +28,7 @@ func (l *loop) explainer(config core.Config) server.Explainer {
 		if err != nil {
 			return http.StatusBadGateway, err.Error() + "\n"
 		}
-		text, err := l.ask(ctx, func() string { return l.driver.Explain(l.clock.Now(), ref, object) })
+		text, err := ask(ctx, l, func() string { return l.driver.Explain(l.clock.Now(), ref, object) })
 		switch {
 		case err != nil:
 			return http.StatusServiceUnavailable, "davit is stopping\n"

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"errors"
 	"log/slog"
 	"os"
 	"strings"
@@ -39,7 +40,8 @@ type Options struct {
 	Profiler bool
 }
 
-// Run operates on the cluster until ctx ends, and then waits for running hooks and its last writes, for 30s at most.
+// Run operates on the cluster until ctx ends, and then waits for running hooks, Helm calls and its last writes, for 30s at most.
+// In addon-operator's place it also ends when it loses the Lease.
 // It fails only at start, or with [ErrHookCutShort]: a cluster that is unreachable or refuses requests is reported and retried.
 func Run(ctx context.Context, o Options) error {
 	if err := o.complete(); err != nil {
@@ -50,13 +52,20 @@ func Run(ctx context.Context, o Options) error {
 	if err != nil {
 		return err
 	}
-	if err := LoadHooks(ctx, &o.Config, o.Processes); err != nil {
+	var web servers
+	defer web.close()
+	if err := o.load(ctx, &web); err != nil {
 		if ctx.Err() != nil {
 			return nil
 		}
 		return err
 	}
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
 	ports.Note, ports.Processes = logNotes(ctx, o.Logger), o.Processes
+	if standsInForAddonOperator(o.Config) {
+		ports.Note = stopOnceDeposed(ports.Note, stop)
+	}
 	if o.PostURL != "" {
 		sender := webhook.New(o.PostURL, o.PostProxy)
 		defer sender.Close()
@@ -65,29 +74,64 @@ func Run(ctx context.Context, o Options) error {
 		}
 	}
 	l := newLoop(o.Config, ports)
-	if err := l.driver.connectPatcher(o.Cluster, o.Patcher); err != nil {
-		return err
-	}
-	if l.driver.client.Leases, err = connectLeases(o.Cluster); err != nil {
-		return err
-	}
-	if l.driver.client.ConfigLists, err = connectConfigLists(o.Cluster, ports.Client); err != nil {
+	if err := l.driver.connectFurther(o); err != nil {
 		return err
 	}
 	sets := l.followStatefulSets(o)
 	if err := l.serveWebhooks(o, ports, sets); err != nil {
 		return err
 	}
-	var web servers
-	defer web.close()
 	defer l.webhooks.close()
-	if err := web.servePages(ctx, o, l, wire); err != nil {
+	if err := web.servePages(ctx, o, l.pages(o, wire)); err != nil {
 		return err
 	}
-	if err := web.serveDebug(ctx, o, l); err != nil {
+	if err := web.serveDebug(ctx, o, l.debugAPI(o)); err != nil {
 		return err
 	}
+	endDump, err := l.keepQueueFile(o.Debug.QueueFile, o.Logger)
+	if err != nil {
+		return err
+	}
+	defer endDump()
+	return l.operate(ctx, o)
+}
 
+// load reads the hooks and the modules. Those may be many, so probes are answered meanwhile.
+func (o *Options) load(ctx context.Context, web *servers) error {
+	if hasModules(o.Config) {
+		if err := web.servePages(ctx, *o, o.loadingPages()); err != nil {
+			return err
+		}
+	}
+	if err := LoadHooks(ctx, &o.Config, o.Processes); err != nil {
+		return err
+	}
+	return LoadModules(ctx, &o.Config, o.Processes)
+}
+
+// connectFurther adds the clients that only production has.
+func (d *Driver) connectFurther(o Options) (err error) {
+	if err := d.connectPatcher(o.Cluster, o.Patcher); err != nil {
+		return err
+	}
+	if d.client.Leases, err = connectLeases(o.Cluster); err != nil {
+		return err
+	}
+	d.client.ConfigLists, err = connectConfigLists(o.Cluster, d.ports.Client)
+	return err
+}
+
+// stopOnceDeposed keeps a process that has converged from staying ready as a standby.
+func stopOnceDeposed(next func(port.Note), stop func()) func(port.Note) {
+	return func(n port.Note) {
+		if next(n); n.Reason == "Deposed" {
+			next(port.Note{Level: port.Info, Reason: "Exiting", Message: "the Lease is lost, so this process ends, as addon-operator's would"})
+			stop()
+		}
+	}
+}
+
+func (l *loop) operate(ctx context.Context, o Options) error {
 	o.Logger.Info("starting", "server", o.Cluster.Host, "namespaces", o.Config.Namespaces, "dryRun", o.Config.DryRun)
 	l.webhooks.maintain(ctx, l.clock)
 	defer sets.begin(ctx)()
@@ -107,6 +151,9 @@ func Run(ctx context.Context, o Options) error {
 func (o *Options) complete() error {
 	if err := cmp.Or(Validate(o.Config), o.Webhooks.validate()); err != nil {
 		return err
+	}
+	if o.Debug.QueueRoute && o.Listen == "" {
+		return errors.New("queue-route has no address to be served at; give one with " + listenSetting(o.Config))
 	}
 	if o.Cluster == nil {
 		return errNoCluster

@@ -13,27 +13,33 @@ import (
 	"github.com/davit-operator/davit/adapters/internal/debug"
 	"github.com/davit-operator/davit/adapters/internal/metrics"
 	"github.com/davit-operator/davit/adapters/internal/server"
-	"github.com/davit-operator/davit/internal/hook/status"
 )
 
 // servers close in the order in which they were opened, so the debug socket is the last to go.
-type servers []func()
+type servers struct {
+	stops []func()
+	pages *server.Server // nil until it listens
+}
 
 func (s *servers) start(web *http.Server, listener net.Listener) {
 	go func() { _ = web.Serve(listener) }() // It ends only with Close.
-	*s = append(*s, func() {
+	s.stops = append(s.stops, func() {
 		_ = web.Close()
 		_ = listener.Close() // Serve may not have begun.
 	})
 }
 
 func (s *servers) close() {
-	for _, stop := range *s {
+	for _, stop := range s.stops {
 		stop()
 	}
 }
 
-func (o *Options) metricsPrefix() string { return cmp.Or(o.Config.Hooks.MetricsPrefix, "davit_") }
+func (o *Options) metricsPrefix() string {
+	return cmp.Or(o.Config.Hooks.MetricsPrefix, o.Config.Modules.MetricsPrefix, "davit_")
+}
+
+func (o *Options) runsHooks() bool { return o.Config.Hooks.Dir != "" || hasModules(o.Config) }
 
 // measureWire returns the series about HTTP requests that the users of other tools expect.
 func (o *Options) measureWire() prometheus.Collector {
@@ -41,53 +47,84 @@ func (o *Options) measureWire() prometheus.Collector {
 	if standsInForReloader(o.Config) {
 		o.Cluster.Wrap(wire.Transport)
 	}
-	if o.Config.Hooks.Dir != "" {
+	if o.runsHooks() {
 		o.Cluster.Wrap(wire.ClientTransport(o.metricsPrefix()))
 	}
 	return wire
 }
 
-func (s *servers) servePages(ctx context.Context, o Options, l *loop, wire prometheus.Collector) error {
-	if o.Listen == "" {
+// loadingPages answer probes while the modules are read and their global hooks print their configs.
+func (o *Options) loadingPages() server.Pages {
+	return server.Pages{
+		NotReady: func() string { return "modules: loading" },
+		Explain: func(context.Context, string) (int, string) {
+			return http.StatusServiceUnavailable, "davit is starting\n"
+		},
+		Progress:      func(context.Context) (server.Progress, error) { return server.Progress{}, nil },
+		AddonOperator: standsInForAddonOperator(o.Config), Profiler: o.Profiler,
+	}
+}
+
+func (l *loop) pages(o Options, wire prometheus.Collector) server.Pages {
+	pages := server.Pages{
+		Metrics: []prometheus.Collector{l.driver.Metrics(), wire}, NotReady: l.notReady, Explain: l.explainer(o.Config),
+		Live: standsInForReloader(o.Config), AddonOperator: standsInForAddonOperator(o.Config), Profiler: o.Profiler,
+	}
+	if o.runsHooks() {
+		pages.Metrics, pages.HookMetrics = append(pages.Metrics, metrics.LiveTicks(o.metricsPrefix(), l.clock)), l.driver.HookMetrics()
+	}
+	if hasModules(o.Config) {
+		pages.Progress = l.progress
+	}
+	if o.Debug.QueueRoute {
+		pages.Queues = l.publicQueues
+	}
+	return pages
+}
+
+// servePages listens at its first call. A later one puts other pages in place.
+func (s *servers) servePages(ctx context.Context, o Options, pages server.Pages) error {
+	switch {
+	case o.Listen == "":
+		return nil
+	case s.pages != nil:
+		s.pages.Show(pages)
 		return nil
 	}
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", o.Listen)
 	if err != nil {
-		setting := "--listen"
-		if standsInForShellOperator(o.Config) {
-			setting = "--listen-address and --listen-port"
-		} else if o.Config.Restart.Peers.StandIn {
-			setting = "DAVIT_LISTEN"
-		}
-		return fmt.Errorf("cannot serve metrics and probes: %w; choose another address with %s", err, setting)
+		return fmt.Errorf("cannot serve metrics and probes: %w; choose another address with %s", err, listenSetting(o.Config))
 	}
-	pages := server.Pages{
-		Metrics: []prometheus.Collector{l.driver.Metrics(), wire}, NotReady: l.notReady,
-		Explain: l.explainer(o.Config), Live: standsInForReloader(o.Config), Profiler: o.Profiler,
-	}
-	if o.Config.Hooks.Dir != "" {
-		pages.Metrics, pages.HookMetrics = append(pages.Metrics, metrics.LiveTicks(o.metricsPrefix(), l.clock)), l.driver.HookMetrics()
-	}
-	s.start(server.New(pages), listener)
+	s.pages = server.New(pages)
+	s.start(&s.pages.Server, listener)
 	o.Logger.Info("listening", "address", listener.Addr().String())
 	return nil
 }
 
-func (s *servers) serveDebug(ctx context.Context, o Options, l *loop) error {
-	var level *debug.Level
-	if o.Debug.Level != nil {
-		level = debug.NewLevel(o.Debug.Level, o.Logger, l.clock)
+func (l *loop) debugAPI(o Options) debug.API {
+	api := debug.API{Hooks: l.hookStatus, Modules: l.moduleStatus}
+	if hasModules(o.Config) {
+		l.configMaps.namespace, l.configMaps.name, l.configMaps.logger = o.Config.Namespace, o.Config.Modules.ConfigMap, o.Logger
+		api.Parameters = append(api.Parameters, debug.NewSwitch("log.configmap.events",
+			"Whether each event of the modules' ConfigMap is logged, with its version and no values.", &l.configMaps.on, l.clock))
 	}
-	api := debug.Handler(l.hookStatus, level)
-	start := func(listener net.Listener) {
-		s.start(&http.Server{Handler: api, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: time.Minute}, listener)
+	if o.Debug.Level != nil {
+		api.Parameters = append(api.Parameters, debug.NewLevel(o.Debug.Level, o.Logger, l.clock))
+	}
+	return api
+}
+
+func (s *servers) serveDebug(ctx context.Context, o Options, api debug.API) error {
+	start := func(listener net.Listener, public bool) {
+		api.Public = public
+		s.start(&http.Server{Handler: api.Handler(), ReadHeaderTimeout: 10 * time.Second, IdleTimeout: time.Minute}, listener)
 	}
 	if o.Debug.Address != "" {
 		listener, err := new(net.ListenConfig).Listen(ctx, "tcp", o.Debug.Address)
 		if err != nil {
 			return fmt.Errorf("cannot serve the debug API: %w; choose another address with --debug-http-addr", err)
 		}
-		start(listener)
+		start(listener, true)
 		o.Logger.Warn("serving the debug API over TCP", "address", listener.Addr().String(),
 			"detail", "whoever can connect can read all snapshots, with any Secrets in them")
 	}
@@ -96,17 +133,8 @@ func (s *servers) serveDebug(ctx context.Context, o Options, l *loop) error {
 		if err != nil {
 			return fmt.Errorf(`cannot open the debug socket: %w; give --debug-unix-socket a path in a writable folder, or "" for no socket`, err)
 		}
-		start(listener)
+		start(listener, false)
 		o.Logger.Info("serving the debug API", "socket", o.Debug.Socket)
 	}
 	return nil
-}
-
-// hookStatus is safe for concurrent use. The loop only takes the status, and the caller encodes it.
-func (l *loop) hookStatus(ctx context.Context) (now *status.Status, err error) {
-	_, err = l.ask(ctx, func() string {
-		now = l.driver.engine.HookStatus()
-		return ""
-	})
-	return now, err
 }

@@ -36,3 +36,16 @@ func fieldManager(config core.Config) string {
 	}
 	return ""
 }
+
+// listenSetting is how the user sets Options.Listen.
+func listenSetting(config core.Config) string {
+	switch {
+	case standsInForShellOperator(config):
+		return "--listen-address and --listen-port"
+	case standsInForAddonOperator(config):
+		return "--prometheus-listen-address and --prometheus-listen-port"
+	case config.Restart.Peers.StandIn:
+		return "DAVIT_LISTEN"
+	}
+	return "--listen"
+}

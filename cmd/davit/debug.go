@@ -11,36 +11,36 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
-
-	"github.com/davit-operator/davit/internal/compat"
 )
 
 // debugCommands ask a running operator through its debug socket. The first of the variables that is set names that.
-func debugCommands(variables ...string) []*cobra.Command {
+func debugCommands(socket string, variables ...string) []*cobra.Command {
 	d := &debugClient{}
-	commands := []*cobra.Command{
-		commandGroup("queue", "Show the hooks' queues in a running operator", d.queueList(),
-			d.listing("main", "Show the tasks in the main queue", func([]string) string { return "/queue/main" })),
+	return d.withSocketFlag(socket, variables,
+		commandGroup("queue", "Show the queues of a running operator", d.queueList(),
+			d.listing("main", "Show the tasks in the main queue", "text", at("/queue/main"))),
 		commandGroup("hook", "Show the hooks of a running operator, and their snapshots",
-			d.listing("list", "List the hooks", func([]string) string { return "/hook/list" }),
-			d.listing("snapshot HOOK", "Show what a hook's kubernetes bindings hold", func(args []string) string {
-				return "/hook/" + (&url.URL{Path: args[0]}).EscapedPath() + "/snapshots"
+			d.listing("list", "List the hooks", "text", at("/hook/list")),
+			d.listing("snapshot HOOK", "Show what a hook's kubernetes bindings hold", "text", func(args []string) route {
+				return route{path: "/hook/" + (&url.URL{Path: args[0]}).EscapedPath() + "/snapshots"}
 			})),
-		commandGroup("config", "Show or change the log level of a running operator", d.configSet(),
-			d.listing("list", "List the parameters", func([]string) string { return "/config/list" })),
-		{
+		commandGroup("config", "Show or change what a running operator logs", d.configSet(),
+			d.listing("list", "List the parameters", "text", at("/config/list"))),
+		&cobra.Command{
 			Use: "raw [PATH]", Short: "Get a path from a running operator's debug socket", Args: arity(0, 1),
 			RunE: func(cmd *cobra.Command, args []string) error {
 				return d.ask(cmd.Context(), cmd.OutOrStdout(), "/"+strings.TrimPrefix(strings.Join(args, ""), "/"), nil)
 			},
-		},
-	}
+		})
+}
+
+func (d *debugClient) withSocketFlag(usual string, variables []string, commands ...*cobra.Command) []*cobra.Command {
 	var socket string
 	for _, variable := range variables {
 		socket = cmp.Or(socket, os.Getenv(variable))
 	}
 	for _, cmd := range commands {
-		cmd.PersistentFlags().StringVar(&d.socket, "debug-unix-socket", cmp.Or(socket, compat.DebugSocket),
+		cmd.PersistentFlags().StringVar(&d.socket, "debug-unix-socket", cmp.Or(socket, usual),
 			"path of the operator's debug socket [$"+variables[0]+"]")
 	}
 	return commands
@@ -66,24 +66,32 @@ func arity(least, most int) cobra.PositionalArgs {
 	}
 }
 
-// listing makes a command with --output, which takes as many arguments as use shows.
-func (d *debugClient) listing(use, short string, path func(args []string) string) *cobra.Command {
-	n := strings.Count(use, " ")
-	cmd := &cobra.Command{Use: use, Short: short, Args: arity(n, n), RunE: func(cmd *cobra.Command, args []string) error {
-		return d.list(cmd.Context(), cmd.OutOrStdout(), path(args), "")
+// route is a path without its format.
+type route struct {
+	path  string
+	query url.Values
+}
+
+func at(path string) func([]string) route { return func([]string) route { return route{path: path} } }
+
+// listing makes a command with --output, which takes the arguments that use shows.
+func (d *debugClient) listing(use, short, format string, find func(args []string) route) *cobra.Command {
+	most := strings.Count(use, " ")
+	cmd := &cobra.Command{Use: use, Short: short, Args: arity(most-strings.Count(use, "["), most), RunE: func(cmd *cobra.Command, args []string) error {
+		return d.list(cmd.Context(), cmd.OutOrStdout(), find(args), format)
 	}}
-	cmd.Flags().StringVarP(&d.format, "output", "o", "text", "text, json or yaml")
+	cmd.Flags().StringVarP(&format, "output", "o", format, "text, json or yaml")
 	return cmd
 }
 
 func (d *debugClient) queueList() *cobra.Command {
-	cmd := d.listing("list", "Show the tasks in all queues", nil)
+	cmd := d.listing("list", "Show the tasks in all queues", "text", nil)
 	empty := cmd.Flags().BoolP("show-empty", "e", false, "name the empty queues too")
 	watch := cmd.Flags().BoolP("watch", "w", false, "show them again and again, until interrupted")
 	interval := cmd.Flags().DurationP("watchInterval", "t", time.Second, "time between those")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		show := func(out io.Writer) error {
-			return d.list(cmd.Context(), out, "/queue/list", fmt.Sprintf("?showEmpty=%t", *empty))
+			return d.list(cmd.Context(), out, route{"/queue/list", url.Values{"showEmpty": {fmt.Sprint(*empty)}}}, cmd.Flag("output").Value.String())
 		}
 		if !*watch {
 			return show(cmd.OutOrStdout())
@@ -133,7 +141,7 @@ func isTerminal(out io.Writer) bool {
 
 func (d *debugClient) configSet() *cobra.Command {
 	return &cobra.Command{
-		Use: "set log.level LEVEL [DURATION]", Short: "Change the log level; debug and trace last for 30m by default", Args: arity(2, 3),
+		Use: "set NAME VALUE [DURATION]", Short: "Change a parameter, such as log.level; debug and trace last for 30m by default", Args: arity(2, 3),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return d.ask(cmd.Context(), cmd.OutOrStdout(), "/config/set", url.Values{"name": args[:1], "value": args[1:2], "duration": args[2:]})
 		},

@@ -14,14 +14,14 @@ import (
 	"time"
 )
 
-// debugClient holds the flags that the debug commands share.
-type debugClient struct{ socket, format string }
+// debugClient holds the flag that the debug commands share.
+type debugClient struct{ socket string }
 
-func (d *debugClient) list(ctx context.Context, out io.Writer, path, query string) error {
-	if !slices.Contains([]string{"text", "json", "yaml"}, d.format) {
-		return fmt.Errorf("--output %q is unknown; use text, json or yaml", d.format)
+func (d *debugClient) list(ctx context.Context, out io.Writer, r route, format string) error {
+	if !slices.Contains([]string{"text", "json", "yaml"}, format) {
+		return fmt.Errorf("--output %q is unknown; use text, json or yaml", format)
 	}
-	return d.ask(ctx, out, path+"."+d.format+query, nil)
+	return d.ask(ctx, out, strings.TrimSuffix(r.path+"."+format+"?"+r.query.Encode(), "?"), nil)
 }
 
 // ask gets a path, or posts a form to it, and writes the answer as whole lines.

@@ -32,9 +32,10 @@ func toolCommands(tool *compat.Tool) *cobra.Command {
 	case compat.ShellOperator:
 		root.AddCommand(start, debugOptionsCommand(start),
 			versionCommand(short+" "+platform+" "+runtime.Version(), "jqFilter implementation: using itchyny/gojq"))
-		root.AddCommand(debugCommands("DEBUG_UNIX_SOCKET")...)
+		root.AddCommand(debugCommands(compat.DebugSocket, "DEBUG_UNIX_SOCKET")...)
 	case compat.AddonOperator:
 		root.AddCommand(start, debugOptionsCommand(start), versionCommand(short))
+		root.AddCommand(append(debugCommands(compat.AddonDebugSocket, "DEBUG_UNIX_SOCKET"), moduleCommands("DEBUG_UNIX_SOCKET")...)...)
 	case compat.Quarks:
 		root.AddCommand(versionCommand("Quarks Statefulset Version: davit-"+version.Read().Version, "Go Version: "+runtime.Version(), "Go OS/Arch: "+platform))
 	default:

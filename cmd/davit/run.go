@@ -65,7 +65,7 @@ Every flag has an environment variable: --dry-run is DAVIT_DRY_RUN. The flag win
 	flags.BoolVar(&f.Profiler, "enable-pprof", false, "serve Go's profiler at --listen too")
 	flags.StringVar(&f.Processes.TempDir, "hook-tmp-dir", "", "`folder` for the files of each run of a hook (default: $TMPDIR, or /tmp)")
 	flags.BoolVar(&f.Processes.KeepFiles, "hook-keep-files", false, "keep those files, which may hold Secrets")
-	flags.StringVar(&f.Debug.Socket, "debug-unix-socket", "", "open a socket at this `path` for the commands queue, hook, config and raw")
+	flags.StringVar(&f.Debug.Socket, "debug-unix-socket", "", "open a socket at this `path` for the commands queue, hook, module, global, config and raw")
 	operator.BindQueueFlags(flags, &f.Debug)
 	flags.BoolVar(&f.ApplyCRD, "statefulsets-apply-crd", false, "create or update the CRD of QuarksStatefulSets at start")
 	flags.StringVar(&f.logFormat, "log-format", "json", "json or text")

@@ -1,5 +1,5 @@
-// Package debug serves the debug API: the queues, the hooks' snapshots and the log level.
-// Its paths and answers are shell-operator's.
+// Package debug serves the debug API: the queues, the hooks' snapshots, the modules and the log level.
+// Its paths and answers are shell-operator's and addon-operator's.
 package debug
 
 import (
@@ -28,17 +28,24 @@ type badRequest struct{ error }
 
 var contentTypes = map[string]string{"json": "application/json", "yaml": "application/yaml", "text": "text/plain; charset=utf-8"}
 
-// Handler serves the API. level may be nil.
-func Handler(source Source, level *Level) http.Handler {
-	mux := http.NewServeMux()
+// API holds the sources of its answers.
+type API struct {
+	Hooks      Source
+	Modules    ModuleSource
+	Parameters []*Parameter
+	// Public refuses the routes that show the modules' values.
+	Public bool
+}
+
+// Handler serves the API.
+func (api API) Handler() http.Handler {
+	mux, source, settings := http.NewServeMux(), api.Hooks, parameters(api.Parameters)
 	mux.HandleFunc("GET /{$}", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "debug endpoint is alive") })
 	for format := range contentTypes {
 		mux.Handle("GET /queue/main."+format, source.view(mainQueue).as(format))
 		mux.Handle("GET /queue/list."+format, source.view(allQueues).as(format))
 		mux.Handle("GET /hook/list."+format, source.view(hookNames).as(format))
-		if level != nil {
-			mux.Handle("GET /config/list."+format, view(level.list).as(format))
-		}
+		mux.Handle("GET /config/list."+format, view(settings.list).as(format))
 	}
 	// A hook's name may hold slashes, so no pattern can say what follows it.
 	mux.HandleFunc("GET /hook/{rest...}", func(w http.ResponseWriter, r *http.Request) {
@@ -51,13 +58,12 @@ func Handler(source Source, level *Level) http.Handler {
 		}
 		http.NotFound(w, r)
 	})
-	if level != nil {
-		mux.HandleFunc("POST /config/set", func(w http.ResponseWriter, r *http.Request) {
-			if err := level.set(r.PostFormValue("name"), r.PostFormValue("value"), r.PostFormValue("duration")); err != nil {
-				http.Error(w, err.Error(), http.StatusBadRequest)
-			}
-		})
-	}
+	mux.HandleFunc("POST /config/set", func(w http.ResponseWriter, r *http.Request) {
+		if err := settings.set(r.PostFormValue("name"), r.PostFormValue("value"), r.PostFormValue("duration")); err != nil {
+			http.Error(w, err.Error(), http.StatusBadRequest)
+		}
+	})
+	api.addModules(mux)
 	return http.NewCrossOriginProtection().Handler(mux)
 }
 
@@ -67,11 +73,15 @@ func (source Source) view(of func(*status.Status, *http.Request) (any, error)) v
 		if err != nil {
 			return nil, err
 		}
-		if now == nil {
-			now = &status.Status{Queues: []status.Queue{{Name: "main"}}}
-		}
-		return of(now, r)
+		return of(orEmpty(now), r)
 	}
+}
+
+func orEmpty(s *status.Status) *status.Status {
+	if s == nil {
+		return &status.Status{Queues: []status.Queue{{Name: "main"}}}
+	}
+	return s
 }
 
 func (v view) as(format string) http.HandlerFunc {
@@ -101,13 +111,13 @@ func encode(answer any, format string) ([]byte, error) {
 	if err != nil || format != "yaml" {
 		return append(body, '\n'), err
 	}
-	var plain any
-	if err := utiljson.Unmarshal(body, &plain); err != nil { // It keeps integers whole.
+	var tree any
+	if err := utiljson.Unmarshal(body, &tree); err != nil { // It keeps integers whole.
 		return nil, err
 	}
 	var out bytes.Buffer
 	encoder := yaml.NewEncoder(&out)
 	encoder.SetIndent(2)
-	err = encoder.Encode(plain)
+	err = encoder.Encode(tree)
 	return out.Bytes(), err
 }

@@ -39,7 +39,10 @@ var _ = Describe("the debug API", func() {
 			}}},
 		}
 		level, mock = new(slog.LevelVar), clock.NewMock()
-		api = debug.Handler(func(context.Context) (*status.Status, error) { return now, nil }, debug.NewLevel(level, slog.New(slog.DiscardHandler), mock))
+		api = debug.API{
+			Hooks:      func(context.Context) (*status.Status, error) { return now, nil },
+			Parameters: []*debug.Parameter{debug.NewLevel(level, slog.New(slog.DiscardHandler), mock)},
+		}.Handler()
 	})
 	serve := func(r *http.Request) string {
 		page := httptest.NewRecorder()

@@ -26,23 +26,29 @@ type operations struct {
 	Cleaned  int `json:"cleaned"`
 }
 
-func hookNames(s *status.Status, _ *http.Request) (any, error) {
+func hookNames(s *status.Status, _ *http.Request) (any, error) { return namesOf(s.Hooks), nil }
+
+func namesOf(hooks []status.Hook) []string {
 	names := []string{}
-	for _, hook := range s.Hooks {
+	for _, hook := range hooks {
 		names = append(names, hook.Name)
 	}
-	return names, nil
+	return names
 }
 
-// snapshots numbers the bindings that repeat a name, as unnamed ones do.
 func snapshots(s *status.Status, r *http.Request) (any, error) {
 	name := r.PathValue("hook")
 	i := slices.IndexFunc(s.Hooks, func(hook status.Hook) bool { return hook.Name == name })
 	if i < 0 {
 		return nil, badRequest{fmt.Errorf("there is no hook %q; the command `hook list` gives their names", name)}
 	}
+	return monitorsOf(s.Hooks[i])
+}
+
+// monitorsOf numbers the bindings that repeat a name, as unnamed ones do.
+func monitorsOf(hook status.Hook) (map[string]*monitor, error) {
 	all := map[string]*monitor{}
-	for _, m := range s.Hooks[i].Monitors {
+	for _, m := range hook.Monitors {
 		var objects bytes.Buffer
 		if _, err := m.Snapshot.WriteTo(&objects); err != nil {
 			return nil, err

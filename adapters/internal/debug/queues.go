@@ -48,7 +48,10 @@ func queueOf(q status.Queue) queue {
 func mainQueue(s *status.Status, _ *http.Request) (any, error) { return queueOf(s.Queues[0]), nil }
 
 func allQueues(s *status.Status, r *http.Request) (any, error) {
-	showEmpty, _ := strconv.ParseBool(r.FormValue("showEmpty"))
+	return listOf(s, isSet(r, "showEmpty")), nil
+}
+
+func listOf(s *status.Status, showEmpty bool) queueList {
 	list := queueList{Active: []queue{}}
 	for i, q := range s.Queues {
 		n, sum := len(q.Tasks), &list.Summary
@@ -67,7 +70,7 @@ func allQueues(s *status.Status, r *http.Request) (any, error) {
 			list.Empty = append(list.Empty, queue{Name: q.Name})
 		}
 	}
-	return list, nil
+	return list
 }
 
 func (q queue) String() string {

@@ -26,6 +26,12 @@ func addHookPages(mux *http.ServeMux, pages Pages) {
 	// One hook's bad series must not cost the others theirs.
 	mux.Handle("GET /metrics/hooks", promhttp.HandlerFor(registry, promhttp.HandlerOpts{Registry: registry, ErrorHandling: promhttp.ContinueOnError}))
 	routes := "GET /\nGET /discovery\nGET /explain\nGET /healthz\nGET /metrics\nGET /metrics/hooks\nGET /readyz\n"
+	if pages.Progress != nil {
+		routes += "GET /status/converge\n"
+	}
+	if pages.Queues != nil {
+		routes += "GET /queue\n"
+	}
 	if pages.Profiler {
 		routes += "GET /debug/pprof/*\n"
 	}

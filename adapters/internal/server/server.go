@@ -2,8 +2,10 @@
 package server
 
 import (
+	"context"
 	"fmt"
 	"net/http"
+	"sync/atomic"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -24,18 +26,48 @@ type Pages struct {
 	// HookMetrics, if set, adds /metrics/hooks, /discovery and /.
 	HookMetrics prometheus.Collector
 	Profiler    bool
+	// Progress, if set, adds /status/converge. With AddonOperator it also decides /readyz, and both probes answer as that tool's do.
+	Progress      func(context.Context) (Progress, error)
+	AddonOperator bool
+	// Queues, if set, adds /queue.
+	Queues func(context.Context) (string, error)
 }
 
-// New returns a server for /metrics, /healthz, /readyz and /explain.
-func New(pages Pages) *http.Server {
+// Server serves /metrics, /healthz, /readyz and /explain, and what else its [Pages] have.
+type Server struct {
+	http.Server
+	mux atomic.Pointer[http.ServeMux]
+}
+
+// New returns a server that does not listen yet.
+func New(pages Pages) *Server {
+	s := &Server{Server: http.Server{ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute}}
+	s.Handler = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { s.mux.Load().ServeHTTP(w, r) })
+	s.Show(pages)
+	return s
+}
+
+// Show replaces the pages. It is safe while the server runs.
+func (s *Server) Show(pages Pages) {
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(pages.Metrics...)
 	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	mux := http.NewServeMux()
 	mux.Handle("GET /metrics", promhttp.InstrumentMetricHandler(registry, promhttp.HandlerFor(registry, promhttp.HandlerOpts{})))
 	// An unreachable cluster is no reason to be killed, so liveness ignores it.
-	mux.Handle("GET /healthz", probe(func() string { return "" }))
-	mux.Handle("GET /readyz", probe(pages.NotReady))
+	if pages.AddonOperator {
+		mux.HandleFunc("GET /healthz", func(http.ResponseWriter, *http.Request) {})
+		mux.Handle("GET /readyz", &addonReadiness{progress: pages.Progress})
+	} else {
+		mux.Handle("GET /healthz", probe(func() string { return "" }))
+		mux.Handle("GET /readyz", probe(pages.NotReady))
+	}
+	if pages.Progress != nil {
+		mux.Handle("GET /status/converge", convergePage(pages.Progress))
+	}
+	if pages.Queues != nil {
+		mux.Handle("GET /queue", queuePage(pages.Queues))
+	}
 	mux.Handle("GET /explain", pages.Explain)
 	if pages.Live {
 		mux.HandleFunc("GET /live", func(w http.ResponseWriter, _ *http.Request) { _, _ = fmt.Fprint(w, "alive") })
@@ -46,7 +78,7 @@ func New(pages Pages) *http.Server {
 	if pages.Profiler {
 		mux.Handle("/debug/pprof/", profiler.Handler())
 	}
-	return &http.Server{Handler: mux, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute}
+	s.mux.Store(mux)
 }
 
 func probe(problem func() string) http.HandlerFunc {

@@ -1,0 +1,53 @@
+package operator
+
+import (
+	"context"
+	"slices"
+
+	"github.com/davit-operator/davit/adapters/internal/debug"
+	"github.com/davit-operator/davit/adapters/internal/server"
+	hookstatus "github.com/davit-operator/davit/internal/hook/status"
+	modulestatus "github.com/davit-operator/davit/internal/module/status"
+)
+
+// The methods here are safe for concurrent use. The loop only takes a status, and the caller encodes it.
+
+func (l *loop) moduleStatus(ctx context.Context, all bool) (*modulestatus.Status, error) {
+	return ask(ctx, l, func() *modulestatus.Status { return l.driver.ModuleStatus(all) })
+}
+
+func (l *loop) progress(ctx context.Context) (server.Progress, error) {
+	s, err := l.moduleStatus(ctx, false)
+	if s == nil {
+		return server.Progress{}, err
+	}
+	return server.Progress{Started: s.Started, Converged: s.Converged, Tasks: s.Tasks, StandingBy: s.StandingBy, Leader: s.Leader}, nil
+}
+
+// hookStatus has the modules' queues too.
+func (l *loop) hookStatus(ctx context.Context) (*hookstatus.Status, error) {
+	return ask(ctx, l, func() *hookstatus.Status {
+		return withModuleQueues(l.driver.engine.HookStatus(), l.driver.ModuleStatus(false))
+	})
+}
+
+// withModuleQueues tells the two jobs' queues apart by a prefix, if there are both.
+func withModuleQueues(hooks *hookstatus.Status, modules *modulestatus.Status) *hookstatus.Status {
+	switch {
+	case modules == nil || len(modules.Queues) == 0:
+		return hooks
+	case hooks == nil:
+		return &hookstatus.Status{Queues: modules.Queues}
+	}
+	both := &hookstatus.Status{Queues: slices.Clone(hooks.Queues), Hooks: hooks.Hooks}
+	for _, q := range modules.Queues {
+		q.Name = "modules/" + q.Name
+		both.Queues = append(both.Queues, q)
+	}
+	return both
+}
+
+func (l *loop) publicQueues(ctx context.Context) (string, error) {
+	s, err := l.hookStatus(ctx)
+	return debug.PublicQueueText(s), err
+}
