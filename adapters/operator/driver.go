@@ -86,7 +86,7 @@ func NewDriver(config core.Config, ports Ports) *Driver {
 		client: &kube.Client{Typed: ports.Client, Dynamic: ports.Dynamic, Server: ports.Server, Clock: ports.Clock, FieldManager: fieldManager(config),
 			Cluster: ports.Cluster, Exec: ports.Exec},
 		ports:  ports,
-		runner: ports.Processes.runner(config.Hooks.Dir),
+		runner: ports.Processes.moduleRunner(config.Hooks.Dir, config.Modules.Loaded, config.Modules.GlobalHooksDir),
 	}
 	if ports.Note == nil {
 		d.ports.Note = func(port.Note) {}

@@ -2,6 +2,8 @@ package main
 
 import (
 	"github.com/spf13/cobra"
+	"go.yaml.in/yaml/v3"
+	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/davit-operator/davit/internal/quarks"
 )
@@ -13,8 +15,14 @@ func crdCommand() *cobra.Command {
 		Example: "  davit crd | kubectl apply -f -",
 		Args:    arity(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			_, err := cmd.OutOrStdout().Write(quarks.Manifest())
-			return err
+			crd, err := runtime.DefaultUnstructuredConverter.ToUnstructured(quarks.CRD())
+			if err != nil {
+				return err
+			}
+			delete(crd, "status") // It is the server's.
+			encoder := yaml.NewEncoder(cmd.OutOrStdout())
+			encoder.SetIndent(2)
+			return encoder.Encode(crd)
 		},
 	}
 }

@@ -11,45 +11,58 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/davit-operator/davit/adapters/operator"
+	"github.com/davit-operator/davit/core"
 )
 
 type lintFlags struct {
 	env     []string
 	timeout time.Duration
 	strict  bool
+	// modules is what the flags of `davit run` have set.
+	modules core.Config
 }
 
 func lintCommand() *cobra.Command {
 	var f lintFlags
 	cmd := &cobra.Command{
-		Use:   "lint DIR",
-		Short: "Check the configs of the hooks in a folder, with no cluster",
+		Use:   "lint (DIR | --modules-dir DIR)",
+		Short: "Check a folder of hooks, or of modules, with no cluster",
 		Long: `Run each hook in a folder with --config, and check what it prints as "davit run" would.
+With --modules-dir, do so for the modules' hooks, and check their names, values, schemas, CRDs and dependencies.
 Hooks get PATH, an empty HOME and what --env gives them, and none of your other variables.
 
-Exit status: 0 if all are in order, 1 if a hook has a fault, 2 if the folder is wrong or has no hooks.`,
+Exit status: 0 if all are in order, 1 if one has a fault, 2 if the folder is wrong or has nothing to check.`,
 		Example: `  davit lint hooks/
-  davit lint --strict --env NAMESPACE=shop hooks/`,
+  davit lint --strict --env NAMESPACE=shop hooks/
+  davit lint --modules-dir modules --global-hooks-dir global-hooks`,
 		Args: func(_ *cobra.Command, args []string) error {
-			if len(args) != 1 {
-				return errors.New("davit lint takes one folder of hooks, as in `davit lint hooks/`")
+			if len(args)+min(len(f.modules.Modules.Dirs), 1) != 1 {
+				return errors.New("davit lint takes one folder of hooks, as in `davit lint hooks/`, or else --modules-dir")
 			}
-			return nil
+			return operator.Validate(f.modules)
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
-			checks, err := f.check(cmd.Context(), args[0])
+			dir := strings.Join(args, "")
+			checks, err := f.check(cmd.Context(), dir)
 			if err != nil {
 				return err
 			}
-			return f.report(cmd.OutOrStdout(), args[0], checks)
+			return f.report(cmd.OutOrStdout(), dir, checks)
 		},
 	}
 	flags := cmd.Flags()
 	flags.StringArrayVar(&f.env, "env", nil, "give hooks this variable, as `NAME=VALUE`; repeatable")
 	flags.DurationVar(&f.timeout, "hook-timeout", 10*time.Second, "how long a hook may take to print its config")
 	flags.BoolVar(&f.strict, "strict", false, "fail on warnings too")
+	run := pflag.NewFlagSet("run", pflag.ContinueOnError)
+	operator.BindFlags(run, &f.modules)
+	run.Lookup("modules-dir").Usage = "check the modules in these `folders`, joined by \":\""
+	for _, name := range []string{"modules-dir", "global-hooks-dir", "modules-unnumbered-order", "modules-strict-values", "modules-crd-filters"} {
+		flags.AddFlag(run.Lookup(name))
+	}
 	return cmd
 }
 
@@ -76,6 +89,9 @@ func (f *lintFlags) check(ctx context.Context, dir string) ([]operator.HookCheck
 		return nil, fmt.Errorf("cannot make an empty HOME for the hooks: %w", err)
 	}
 	env := append([]string{"PATH=" + os.Getenv("PATH"), "HOME=" + empty, "KUBECONFIG=" + kubeconfig}, f.env...)
+	if len(f.modules.Modules.Dirs) > 0 {
+		return operator.CheckModules(ctx, f.modules.Modules, f.timeout, operator.Processes{Env: env})
+	}
 	return operator.CheckHooks(ctx, dir, f.timeout, operator.Processes{Env: env})
 }
 

@@ -72,7 +72,7 @@ func (f *quarksFlags) complete(s *Setup, getenv environment) error {
 		return fmt.Errorf("operator-webhook-service-port %q is not a port; give a number such as 2999", f.webhook.port)
 	}
 	sets := &s.Config.StatefulSets
-	sets.Enabled, sets.MonitoredID = true, cmp.Or(f.monitoredID, "default")
+	sets.Enabled, sets.Required, sets.MonitoredID = true, true, cmp.Or(f.monitoredID, "default")
 	sets.MeltdownDuration, sets.MeltdownRequeueAfter = time.Duration(f.meltdown)*time.Second, time.Duration(f.requeue)*time.Second
 	s.Config.Restart.Enabled = false
 	if f.Changed("quarks-statefulset-namespace") || s.Config.Namespace == "" {

@@ -18,7 +18,7 @@ var _ = Describe("quarks-statefulset's settings", func() {
 	It("have its defaults", func() {
 		setup := mustParse(Quarks)
 		Expect(setup.Config.StatefulSets).To(Equal(core.StatefulSetsConfig{
-			Enabled: true, MonitoredID: "default", MeltdownDuration: time.Minute, MeltdownRequeueAfter: 30 * time.Second}))
+			Enabled: true, Required: true, MonitoredID: "default", MeltdownDuration: time.Minute, MeltdownRequeueAfter: 30 * time.Second}))
 		Expect(setup).To(And(HaveField("Config.Namespace", "default"), HaveField("Config.Leader.Enabled", false), HaveField("Hosting.ApplyCRD", true),
 			HaveField("Listen", ""), HaveField("LogLevel", slog.LevelDebug), HaveField("Warnings", BeEmpty())))
 	})
