@@ -59,6 +59,7 @@ type Driver struct {
 	client    *kube.Client
 	ports     Ports
 	runner    *shell.Runner
+	helm      helmPort
 	metrics   metrics.Store
 	published metrics.Published
 	notReady  atomic.Pointer[string]
@@ -87,6 +88,7 @@ func NewDriver(config core.Config, ports Ports) *Driver {
 			Cluster: ports.Cluster, Exec: ports.Exec},
 		ports:  ports,
 		runner: ports.Processes.moduleRunner(config.Hooks.Dir, config.Modules.Loaded, config.Modules.GlobalHooksDir),
+		helm:   newHelm(config, ports),
 	}
 	if ports.Note == nil {
 		d.ports.Note = func(port.Note) {}
@@ -150,6 +152,8 @@ func (d *Driver) Do(ctx context.Context, request port.Request) port.Reply {
 		return d.post(ctx, r)
 	case port.Run:
 		return d.runner.Run(ctx, r)
+	case port.Helm:
+		return d.helm.Do(ctx, r)
 	case port.Resolve: // Most are answered from a cache, so they are not counted.
 		return d.client.Do(ctx, r)
 	}

@@ -93,7 +93,7 @@ func Run(ctx context.Context, o Options) error {
 		return err
 	}
 	defer endDump()
-	return l.operate(ctx, o)
+	return l.operate(ctx, o, sets)
 }
 
 // load reads the hooks and the modules. Those may be many, so probes are answered meanwhile.
@@ -131,7 +131,7 @@ func stopOnceDeposed(next func(port.Note), stop func()) func(port.Note) {
 	}
 }
 
-func (l *loop) operate(ctx context.Context, o Options) error {
+func (l *loop) operate(ctx context.Context, o Options, sets *statefulSetChores) error {
 	o.Logger.Info("starting", "server", o.Cluster.Host, "namespaces", o.Config.Namespaces, "dryRun", o.Config.DryRun)
 	l.webhooks.maintain(ctx, l.clock)
 	defer sets.begin(ctx)()
