@@ -208,6 +208,10 @@ func (c *context) encode(e *encoder) {
 		c.encodeV0(e)
 		return
 	}
+	if b.moment {
+		c.encodeSnapshots(e)
+		return
+	}
 	shown := *c
 	if c.typeName() == "Group" {
 		shown.trigger = trigger{}
@@ -238,7 +242,7 @@ func (c *context) encode(e *encoder) {
 }
 
 func (c *context) encodeSnapshots(e *encoder) {
-	if len(c.snapshots) == 0 {
+	if len(c.snapshots) == 0 && !c.binding.moment {
 		return
 	}
 	e.key("snapshots")

@@ -61,6 +61,7 @@ type output struct {
 	groups     []port.Publish
 	warnings   []string
 	response   []byte
+	shared     port.View // what a set's owner has read
 }
 
 // Projected implements [port.View].

@@ -10,7 +10,6 @@ import (
 	"github.com/davit-operator/davit/core/internal/queue"
 	"github.com/davit-operator/davit/core/internal/timer"
 	"github.com/davit-operator/davit/core/port"
-	"github.com/davit-operator/davit/internal/hook/config"
 )
 
 const (
@@ -29,7 +28,9 @@ type line struct {
 	parked   map[objectKey]*task
 	unparks  timer.Queue[objectKey]
 	backlogs map[*hook]*backlog
-	reported int // its length
+	reported int                  // its length
+	head     []string             // the labels with which its first task is reported
+	done     func(problem string) // nil but for an errand
 }
 
 // backlog is how much waits for one hook. It may be too high until the next count.
@@ -59,29 +60,19 @@ const (
 	enableSchedules  jobKind = "EnableScheduleBindings"
 )
 
-func (m *Machine) makeLines() {
-	var names []string
-	for _, h := range m.settings.Hooks {
-		for _, b := range h.Bindings {
-			if b.Queue != "" && b.Queue != config.MainQueue {
-				names = append(names, b.Queue)
-			}
-		}
-	}
-	slices.Sort(names)
-	for _, name := range slices.Concat([]string{config.MainQueue}, slices.Compact(names)) {
-		l := &line{name: name}
-		l.clear()
-		m.queues = append(m.queues, l)
-	}
-}
-
-// line is nil for no name.
+// line makes the queue if need be. It is nil for no name.
 func (m *Machine) line(name string) *line {
+	if name == "" {
+		return nil
+	}
 	if i := slices.IndexFunc(m.queues, func(l *line) bool { return l.name == name }); i >= 0 {
 		return m.queues[i]
 	}
-	return nil
+	l := &line{name: name}
+	l.clear()
+	m.queues = slices.Concat(m.queues, []*line{l})
+	slices.SortFunc(m.queues[1:], func(a, b *line) int { return cmp.Compare(a.name, b.name) })
+	return l
 }
 
 func (l *line) clear() {
@@ -94,12 +85,25 @@ func (l *line) discardWaiting() {
 	l.parked, l.unparks, l.backlogs = map[objectKey]*task{}, timer.Queue[objectKey]{}, map[*hook]*backlog{}
 }
 
+// discard drops the waiting tasks of one set.
+func (l *line) discard(s *Set) {
+	l.Remove(func(t *task) bool { return t.Work.hook.set == s })
+	l.dropParked(func(key objectKey) bool { return key.binding.hook.set == s })
+	maps.DeleteFunc(l.backlogs, func(h *hook, _ *backlog) bool { return h.set == s })
+}
+
 func (m *Machine) newTask(kind jobKind, h *hook) *task {
-	t := &task{Work: &job{kind: kind, hook: h}, Since: m.now}
-	if m.settings.Isolate {
-		t.Lane = h.Name
+	return &task{Lane: m.laneOf(h), Work: &job{kind: kind, hook: h}, Since: m.now}
+}
+
+func (m *Machine) laneOf(h *hook) string {
+	switch {
+	case m.settings.Isolate:
+		return h.Name
+	case h.set != nil:
+		return h.set.Name
 	}
-	return t
+	return ""
 }
 
 func (m *Machine) runTask(h *hook, cause trigger) *task {
@@ -236,12 +240,7 @@ func (mon *monitor) synchronizes() bool {
 // resynchronize goes by the binding's own queue, behind the events that came before. It stands for those that are parked.
 func (m *Machine) resynchronize(mon *monitor) {
 	l := mon.binding.line
-	maps.DeleteFunc(l.parked, func(key objectKey, _ *task) bool {
-		if key.binding == mon.binding {
-			l.unparks.Clear(key)
-		}
-		return key.binding == mon.binding
-	})
+	l.dropParked(func(key objectKey) bool { return key.binding == mon.binding })
 	mon.phase = locked
 	l.Push(m.synchronization(mon))
 }
@@ -251,7 +250,7 @@ func (m *Machine) wakeOf(l *line) (time.Time, bool) {
 		over, _ := enabling(t.Work.hook)
 		return m.now, over
 	}
-	next, wake := l.Next(m.now)
+	next, wake := l.Next(m.now, l.holds)
 	wake.Add(m.now, next != nil)
 	wake.Add(l.unparks.Next())
 	return wake.At, wake.OK

@@ -2,11 +2,14 @@
 //
 // Bindings that follow the same objects share a stream. Each binding's monitor turns what its streams see
 // into contexts, which wait in queues. A run is the hook's process and then its patches, one request at a time.
+//
+// The module machine hosts a second instance, whose hooks come and go in sets.
 package hook
 
 import (
 	"crypto/sha256"
 	"encoding/binary"
+	"slices"
 	"time"
 
 	"github.com/davit-operator/davit/core/internal/outbox"
@@ -27,6 +30,8 @@ type Settings struct {
 	Zone    *time.Location
 	Prefix  string
 	Timeout time.Duration
+	// RetryDelay, unless it is zero, is the pause after every failure.
+	RetryDelay time.Duration
 
 	Isolate, RetryPerObject, PreviousObject, NamespaceEvents, AccumulateMetrics bool
 }
@@ -44,10 +49,13 @@ type Machine struct {
 
 	hooks    []*hook
 	monitors []*monitor // by ID
-	queues   []*line    // main first, then by name
+	lastID   int
+	queues   []*line // main first, then by name
 	clocks   []*clock
 	ticks    timer.Queue[*clock]
 	watcher
+	hosting
+	gauges outbox.Gauges
 
 	runs    map[port.ID]*run
 	pauses  timer.Queue[*run]
@@ -58,13 +66,12 @@ type Machine struct {
 // hook is one, with what it has come to in this process.
 type hook struct {
 	*config.Hook
+	set      *Set   // or nil
+	label    string // its name in metrics, without its set's
 	bindings []*binding
 	monitors []*monitor
 	bucket   queue.Bucket
 	calls    int // of its webhooks, that run
-	// What its gauges have been given.
-	enabled, enablingTook float64
-	resident              map[string]float64
 }
 
 type binding struct {
@@ -73,30 +80,37 @@ type binding struct {
 	line    *line    // nil for a webhook
 	monitor *monitor // for a kubernetes binding
 	shows   []*monitor
+	moment  bool // it stands for one of the modules' life cycle
 }
 
 // New returns a machine that waits for [port.Start].
 func New(settings Settings) *Machine {
-	m := &Machine{
-		settings: settings, box: outbox.New(Name), metrics: newMetrics(settings.Prefix), problem: "starting",
-		watcher: newWatcher(), runs: map[port.ID]*run{}, calls: map[uint64]*run{},
-	}
-	m.makeLines()
+	m := newMachine(settings, outbox.New(Name), newMetrics(settings.Prefix))
 	for _, c := range settings.Hooks {
 		m.addHook(c)
 	}
 	return m
 }
 
-func (m *Machine) addHook(c *config.Hook) {
-	h := &hook{Hook: c, bucket: queue.Bucket{Interval: c.MinInterval, Burst: max(c.Burst, 1)}}
+func newMachine(settings Settings, box *outbox.Box, metrics metrics) *Machine {
+	m := &Machine{
+		settings: settings, box: box, metrics: metrics, problem: "starting",
+		watcher: newWatcher(), runs: map[port.ID]*run{}, calls: map[uint64]*run{},
+	}
+	m.line(config.MainQueue)
+	return m
+}
+
+func (m *Machine) addHook(c *config.Hook) *hook {
+	h := &hook{Hook: c, label: c.Name, bucket: queue.Bucket{Interval: c.MinInterval, Burst: max(c.Burst, 1)}}
 	m.hooks = append(m.hooks, h)
 	monitors := map[*config.Binding]*monitor{}
 	for _, cb := range c.Bindings {
 		b := &binding{Binding: cb, hook: h, line: m.line(cb.Queue)}
 		h.bindings = append(h.bindings, b)
 		if cb.Watch != nil && cb.Watch.Kind != "" {
-			b.monitor = &monitor{id: len(m.monitors), binding: b}
+			m.lastID++
+			b.monitor = &monitor{id: m.lastID, binding: b}
 			monitors[cb], h.monitors, m.monitors = b.monitor, append(h.monitors, b.monitor), append(m.monitors, b.monitor)
 		}
 	}
@@ -109,12 +123,23 @@ func (m *Machine) addHook(c *config.Hook) {
 			}
 		}
 	}
+	return h
+}
+
+func (h *hook) monitor(id int) *monitor {
+	return h.monitors[slices.IndexFunc(h.monitors, func(mon *monitor) bool { return mon.id == id })]
 }
 
 func (b *binding) isWebhook() bool { return b.Admission != nil || b.Converts != nil }
 
 // Step implements [port.Machine].
 func (m *Machine) Step(now time.Time, in port.Input) []port.Effect {
+	m.Handle(now, in)
+	return m.drain()
+}
+
+// Handle is Step, but leaves the effects in the box. With no input it only notes the time.
+func (m *Machine) Handle(now time.Time, in port.Input) {
 	m.now = now
 	switch in := in.(type) {
 	case port.Start:
@@ -131,7 +156,6 @@ func (m *Machine) Step(now time.Time, in port.Input) []port.Effect {
 	case port.Reply:
 		m.route(in)
 	}
-	return m.drain()
 }
 
 func (m *Machine) drain() []port.Effect {
@@ -169,7 +193,8 @@ func (m *Machine) StandBy(now time.Time) []port.Effect {
 // stop lets the runs that have begun finish.
 func (m *Machine) stop() {
 	m.stopped = true
-	for _, l := range m.queues {
+	m.EndTurn()
+	for _, l := range m.lines() {
 		m.reportDiscarded(l, "davit is stopping")
 		if l.run == nil {
 			l.clear()
@@ -210,13 +235,21 @@ func (m *Machine) tick() {
 		m.resume(r)
 	}
 	m.fireSchedules()
-	for _, l := range m.queues {
+	for _, l := range m.lines() {
 		m.work(l)
 	}
 }
 
-// random is the next of a sequence that the entropy fixes.
-func (m *Machine) random() uint64 {
+// lines are the queues and then the errands. The slice stays valid while they come and go.
+func (m *Machine) lines() []*line {
+	if len(m.errands) == 0 {
+		return m.queues
+	}
+	return slices.Concat(m.queues, m.errands)
+}
+
+// Random is the next of a sequence that the entropy fixes.
+func (m *Machine) Random() uint64 {
 	m.draws++
 	sum := sha256.Sum256(binary.BigEndian.AppendUint64(m.settings.Entropy[:], m.draws))
 	return binary.BigEndian.Uint64(sum[:])
@@ -241,6 +274,9 @@ func (m *Machine) NextWake() (time.Time, bool) {
 	first.Add(m.streams.NextWake())
 	first.Add(m.lookups.Next())
 	for _, l := range m.queues {
+		first.Add(m.wakeOf(l))
+	}
+	for _, l := range m.errands {
 		first.Add(m.wakeOf(l))
 	}
 	return first.At, first.OK

@@ -2,59 +2,88 @@ package hook
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 	"time"
 
+	"github.com/davit-operator/davit/core/internal/outbox"
 	"github.com/davit-operator/davit/core/port"
 )
 
 type metrics struct {
 	length, waited, compactions, dropped         *port.Metric
-	seconds, user, system, resident              *port.Metric
-	successes, errors, allowedErrors             *port.Metric
 	enablingSeconds, enabled, enablingErrors     *port.Metric
 	snapshotObjects, filterSeconds, eventSeconds *port.Metric
 	watchErrors                                  *port.Metric
+	runs                                         runMetrics
+
+	// These are for sets, and nil otherwise.
+	head, bindings         *port.Metric
+	globalRuns, moduleRuns runMetrics
+}
+
+type runMetrics struct {
+	seconds, user, system, resident  *port.Metric
+	successes, errors, allowedErrors *port.Metric
+}
+
+// Buckets are addon-operator's for every histogram, and shell-operator's for those about objects.
+func Buckets() []float64 {
+	return []float64{0, 0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10}
 }
 
 func newMetrics(prefix string) metrics {
-	prefix = cmp.Or(prefix, "davit_")
+	names := outbox.Prefix(cmp.Or(prefix, "davit_"))
 	perBinding := []string{"hook", "binding", "queue"}
-	counter := func(name, help string, labels ...string) *port.Metric {
-		return &port.Metric{Name: prefix + name, Help: help, Labels: labels}
-	}
-	gauge := func(name, help string, labels ...string) *port.Metric {
-		return &port.Metric{Name: prefix + name, Help: help, Labels: labels, Gauge: true}
-	}
-	histogram := func(buckets []float64, name, help string) *port.Metric {
-		return &port.Metric{Name: prefix + name, Help: help, Labels: perBinding, Buckets: buckets}
-	}
-	runs := []float64{0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 20, 50, 100, 200, 500}
-	objects := []float64{0, 0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10}
-	all := metrics{
-		length:          gauge("tasks_queue_length", "Tasks in a queue, the running one too.", "queue"),
-		waited:          counter("task_wait_in_queue_seconds_total", "Time from queueing, or the last failure, to an attempt.", perBinding...),
-		compactions:     counter("tasks_queue_compaction_operations_total", "Times that a hook's backlog was folded.", "queue_name", "hook"),
-		dropped:         counter("hook_contexts_dropped_total", "Times that a context found no room.", perBinding...),
-		seconds:         histogram(runs, "hook_run_seconds", "Time of each attempt, with its patches."),
-		user:            histogram(runs, "hook_run_user_cpu_seconds", "User CPU time of a hook's process."),
-		system:          histogram(runs, "hook_run_sys_cpu_seconds", "System CPU time of a hook's process."),
-		resident:        gauge("hook_run_max_rss_bytes", "Peak memory of a hook's last process.", perBinding...),
-		successes:       counter("hook_run_success_total", "Runs that succeeded.", perBinding...),
-		errors:          counter("hook_run_errors_total", "Runs that failed.", perBinding...),
-		allowedErrors:   counter("hook_run_allowed_errors_total", "Runs that failed under allowFailure.", perBinding...),
-		enablingSeconds: gauge("hook_enable_kubernetes_bindings_seconds", "Time of the last attempt to list a hook's bindings.", "hook"),
-		enabled:         gauge("hook_enable_kubernetes_bindings_success", "1 once a hook's bindings are listed.", "hook"),
-		enablingErrors:  counter("hook_enable_kubernetes_bindings_errors_total", "Failed attempts to list a hook's bindings.", "hook"),
-		snapshotObjects: gauge("kube_snapshot_objects", "Objects in a binding's snapshot.", perBinding...),
-		filterSeconds:   histogram(objects, "kube_jq_filter_duration_seconds", "Time of a binding's filter on one object."),
-		eventSeconds:    histogram(objects, "kube_event_duration_seconds", "Time of all filters on one event of a binding's watch."),
-		watchErrors:     counter("kubernetes_client_watch_errors_total", "Watches of bindings that ended with an error.", "error_type"),
-	}
-	if prefix != "davit_" {
+	all := commonMetrics(names, perBinding)
+	all.runs = newRunMetrics(names, []float64{0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 20, 50, 100, 200, 500}, perBinding...)
+	all.enablingSeconds = names.Gauge("hook_enable_kubernetes_bindings_seconds", "Time of the last attempt to list a hook's bindings.", "hook")
+	all.enabled = names.Gauge("hook_enable_kubernetes_bindings_success", "1 once a hook's bindings are listed.", "hook")
+	all.enablingErrors = names.Counter("hook_enable_kubernetes_bindings_errors_total", "Failed attempts to list a hook's bindings.", "hook")
+	if names != "davit_" {
 		all.compactions.Name = "d8_telemetry_" + all.compactions.Name
 	}
 	return all
+}
+
+func newHostedMetrics(prefix string) metrics {
+	names := outbox.Prefix(prefix)
+	all := commonMetrics(names, []string{"hook", "binding", "queue", "module"})
+	all.globalRuns = newRunMetrics(names+"global_", Buckets(), "hook", "binding", "queue", "activation")
+	all.moduleRuns = newRunMetrics(names+"module_", Buckets(), "module", "hook", "binding", "queue", "activation")
+	for _, runs := range []runMetrics{all.globalRuns, all.moduleRuns} {
+		for _, counter := range []*port.Metric{runs.successes, runs.errors, runs.allowedErrors} {
+			counter.Name = prefix + strings.Replace(strings.TrimPrefix(counter.Name, prefix), "hook_run_", "hook_", 1)
+		}
+	}
+	all.head = names.Gauge("tasks_queue_head_info", "1 for the first task of each queue.", "queue", "module", "task_type", "hook")
+	all.bindings = names.Gauge("binding_count", "Bindings of a hook.", "module", "hook")
+	return all
+}
+
+func commonMetrics(names outbox.Prefix, perBinding []string) metrics {
+	return metrics{
+		length:          names.Gauge("tasks_queue_length", "Tasks in a queue, the running one too.", "queue"),
+		waited:          names.Counter("task_wait_in_queue_seconds_total", "Time from queueing, or the last failure, to an attempt.", perBinding...),
+		compactions:     names.Counter("tasks_queue_compaction_operations_total", "Times that a hook's backlog was folded.", "queue_name", "hook"),
+		dropped:         names.Counter("hook_contexts_dropped_total", "Times that a context found no room.", perBinding...),
+		snapshotObjects: names.Gauge("kube_snapshot_objects", "Objects in a binding's snapshot.", perBinding...),
+		filterSeconds:   names.Histogram("kube_jq_filter_duration_seconds", "Time of a binding's filter on one object.", Buckets(), perBinding...),
+		eventSeconds:    names.Histogram("kube_event_duration_seconds", "Time of all filters on one event of a binding's watch.", Buckets(), perBinding...),
+		watchErrors:     names.Counter("kubernetes_client_watch_errors_total", "Watches of bindings that ended with an error.", "error_type"),
+	}
+}
+
+func newRunMetrics(names outbox.Prefix, buckets []float64, labels ...string) runMetrics {
+	return runMetrics{
+		seconds:       names.Histogram("hook_run_seconds", "Time of each attempt, with its patches.", buckets, labels...),
+		user:          names.Histogram("hook_run_user_cpu_seconds", "User CPU time of a hook's process.", buckets, labels...),
+		system:        names.Histogram("hook_run_sys_cpu_seconds", "System CPU time of a hook's process.", buckets, labels...),
+		resident:      names.Gauge("hook_run_max_rss_bytes", "Peak memory of a hook's last process.", labels...),
+		successes:     names.Counter("hook_run_success_total", "Runs that succeeded.", labels...),
+		errors:        names.Counter("hook_run_errors_total", "Runs that failed.", labels...),
+		allowedErrors: names.Counter("hook_run_allowed_errors_total", "Runs that failed under allowFailure.", labels...),
+	}
 }
 
 func (m *Machine) declareMetrics() {
@@ -72,12 +101,6 @@ func (m *Machine) declareMetrics() {
 	}
 }
 
-// set gives a gauge a value, and notes it in have.
-func (m *Machine) set(metric *port.Metric, have *float64, value float64, labels ...string) {
-	m.box.Measure(metric, value-*have, labels...)
-	*have = value
-}
-
 // measureLines ends each step.
 func (m *Machine) measureLines() {
 	for _, l := range m.queues {
@@ -85,13 +108,40 @@ func (m *Machine) measureLines() {
 			m.box.Measure(m.metrics.length, float64(length-l.reported), l.name)
 			l.reported = length
 		}
+		if m.metrics.head != nil {
+			m.measureHead(l)
+		}
 	}
+}
+
+func (m *Machine) measureHead(l *line) {
+	var head []string
+	if tasks := l.Tasks(); len(tasks) > 0 {
+		j := cmp.Or(l.Running(), tasks[0]).Work
+		if head = []string{l.name, "", j.typeName(), j.hook.label}; j.hook.set != nil {
+			head[1] = j.hook.set.Module
+		}
+	}
+	if slices.Equal(head, l.head) {
+		return
+	}
+	if l.head != nil {
+		m.box.Measure(m.metrics.head, -1, l.head...)
+	}
+	if l.head = head; head != nil {
+		m.box.Measure(m.metrics.head, 1, head...)
+	}
+}
+
+func (m *Machine) measureSize(mon *monitor, size int) {
+	m.box.Measure(m.metrics.snapshotObjects, float64(size-mon.reported), mon.binding.labels()...)
+	mon.reported = size
 }
 
 func (m *Machine) measureSizes(g *group) {
 	for _, member := range g.members {
-		if mon := member.monitor; mon.reported != float64(mon.sinceStart.Count) {
-			m.set(m.metrics.snapshotObjects, &mon.reported, float64(mon.sinceStart.Count), mon.binding.labels()...)
+		if mon := member.monitor; mon.reported != mon.sinceStart.Count {
+			m.measureSize(mon, mon.sinceStart.Count)
 		}
 	}
 }
@@ -104,30 +154,42 @@ func number(holds bool) float64 {
 }
 
 func (m *Machine) measureEnabling(h *hook, took time.Duration, succeeded bool) {
-	m.set(m.metrics.enablingSeconds, &h.enablingTook, took.Seconds(), h.Name)
-	m.set(m.metrics.enabled, &h.enabled, number(succeeded), h.Name)
+	if h.set != nil {
+		return
+	}
+	m.gauges.Set(m.box, m.metrics.enablingSeconds, took.Seconds(), h.Name)
+	m.gauges.Set(m.box, m.metrics.enabled, number(succeeded), h.Name)
 	m.box.Measure(m.metrics.enablingErrors, number(!succeeded), h.Name)
 }
 
-func (m *Machine) measureRun(r *run, failed, allowed bool) {
-	labels := r.labels()
-	m.box.Measure(m.metrics.seconds, m.now.Sub(r.began).Seconds(), labels...)
-	m.box.Measure(m.metrics.successes, number(!failed), labels...)
-	m.box.Measure(m.metrics.errors, number(failed && !allowed), labels...)
-	m.box.Measure(m.metrics.allowedErrors, number(failed && allowed), labels...)
+// seriesOf gives the metrics for a run, and its labels. In a set, the label binding has the type.
+func (m *Machine) seriesOf(r *run) (*runMetrics, []string) {
+	s := r.hook.set
+	if s == nil {
+		return &m.metrics.runs, r.labels()
+	}
+	labels := []string{s.Module, r.hook.label, string(r.bindingType()), r.line.name, m.Activation}
+	if s.Module == "" {
+		return &m.metrics.globalRuns, labels[1:]
+	}
+	return &m.metrics.moduleRuns, labels
 }
 
-func (m *Machine) measureUsage(r *run, usage port.Usage) {
-	labels := r.labels()
-	m.box.Measure(m.metrics.user, usage.User.Seconds(), labels...)
-	m.box.Measure(m.metrics.system, usage.System.Seconds(), labels...)
-	if r.hook.resident == nil {
-		r.hook.resident = map[string]float64{}
+func (m *Machine) measureRun(r *run, failed, allowed bool) {
+	series, labels := m.seriesOf(r)
+	m.box.Measure(series.seconds, m.now.Sub(r.began).Seconds(), labels...)
+	if b := r.first.binding; series == &m.metrics.moduleRuns && (b == nil || b.moment) {
+		return // They count as runs of the module.
 	}
-	series := strings.Join(labels, "\x00")
-	have := r.hook.resident[series]
-	m.set(m.metrics.resident, &have, float64(usage.MaxResident), labels...)
-	r.hook.resident[series] = have
+	m.box.Measure(series.successes, number(!failed), labels...)
+	m.box.Measure(series.errors, number(failed && !allowed), labels...)
+	m.box.Measure(series.allowedErrors, number(failed && allowed), labels...)
+}
+
+func (m *Machine) measureUsage(series *runMetrics, labels []string, usage port.Usage) {
+	m.box.Measure(series.user, usage.User.Seconds(), labels...)
+	m.box.Measure(series.system, usage.System.Seconds(), labels...)
+	m.gauges.Set(m.box, series.resident, float64(usage.MaxResident), labels...)
 }
 
 // measureEvent takes an event of a watch. Lists are left out, since a measure for each object and filter would be their peak of memory.

@@ -25,10 +25,12 @@ type monitor struct {
 
 	phase  phase
 	buffer []trigger
+	// synchronized says that it has been open, and queued that its first Synchronization waits in a named queue.
+	synchronized, queued bool
 	// overflowed says that events were given up, and a Synchronization is to stand for them.
 	overflowed bool
 
-	reported                 float64   // its size
+	reported                 int       // its size
 	cached                   *snapshot // until the next change
 	sinceStart, sinceLastRun status.Operations
 }
@@ -215,7 +217,7 @@ func (m *Machine) unlock(mon *monitor) {
 		return
 	}
 	buffer, again := mon.buffer, mon.overflowed
-	mon.phase, mon.buffer = open, nil
+	mon.phase, mon.buffer, mon.synchronized = open, nil, true
 	if again {
 		m.resynchronize(mon)
 		return

@@ -3,7 +3,6 @@ package hook
 import (
 	"slices"
 
-	"github.com/davit-operator/davit/core/internal/queue"
 	"github.com/davit-operator/davit/core/port"
 )
 
@@ -51,7 +50,7 @@ func (m *Machine) joinParked(l *line, cause trigger) bool {
 // park takes the running task's failure. What in it is about no single object stays, and is retried as usual.
 func (m *Machine) park(l *line, problem string) {
 	failed := l.Running()
-	j, pause := failed.Work, queue.Delay(failed.Failures+1, m.random())
+	j, pause := failed.Work, m.Pause(failed.Failures+1)
 	var rest []trigger
 	for _, c := range j.Contexts {
 		if !c.aboutObject() {
@@ -90,5 +89,14 @@ func (m *Machine) unpark(l *line) {
 	for key := range l.unparks.Due(m.now) {
 		l.Push(l.parked[key])
 		delete(l.parked, key)
+	}
+}
+
+func (l *line) dropParked(gone func(objectKey) bool) {
+	for key := range l.parked {
+		if gone(key) {
+			l.unparks.Clear(key)
+			delete(l.parked, key)
+		}
 	}
 }

@@ -22,10 +22,11 @@ type run struct {
 	line     *line       // nil for a webhook
 	call     *port.Asked // nil otherwise
 
-	request port.ID
-	began   time.Time // zero until its process starts
-	output  *output
-	problem string // of the process
+	request  port.ID
+	began    time.Time // zero until its process starts
+	output   *output
+	exchange Exchange // for a hook of a set
+	problem  string   // of the process
 	patching
 }
 
@@ -36,18 +37,27 @@ func (r *run) bindingType() config.Type {
 	return r.first.binding.Type
 }
 
-// labels are hook, binding and queue.
+// labels are hook, binding and queue, and for a hook of a set its module.
 func (r *run) labels() []string {
 	switch b := r.first.binding; {
+	case b == nil && r.hook.set != nil:
+		return r.hook.labels(string(config.OnStartup), r.line.name)
 	case b == nil:
-		return []string{r.hook.Name, "", ""}
+		return r.hook.labels("", "")
 	case r.line == nil:
 		return b.labels()
 	}
-	return []string{r.hook.Name, r.first.binding.Name, r.line.name}
+	return r.hook.labels(r.first.binding.Name, r.line.name)
 }
 
-func (b *binding) labels() []string { return []string{b.hook.Name, b.Name, b.Queue} }
+func (b *binding) labels() []string { return b.hook.labels(b.Name, b.Queue) }
+
+func (h *hook) labels(binding, queue string) []string {
+	if h.set != nil {
+		return []string{h.label, binding, queue, h.set.Module}
+	}
+	return []string{h.label, binding, queue}
+}
 
 func (m *Machine) launch(r *run) {
 	r.began = m.now
@@ -59,7 +69,7 @@ func (m *Machine) launch(r *run) {
 	}
 	m.box.Notef(port.Debug, "HookRun", port.Ref{}, "%s, for %s", r.hook.Name, describe(r.triggers))
 	labels := r.labels()
-	m.box.Add(port.Run{
+	request := port.Run{
 		Call: m.call(r, port.Ref{}, nil), Name: r.hook.Name, Program: r.hook.Path, Dir: path.Dir(r.hook.Path),
 		Files: filesFor(r.hook.Name, freeze(r.triggers, r.call)), Timeout: m.settings.Timeout,
 		Fields: []port.Field{
@@ -67,7 +77,11 @@ func (m *Machine) launch(r *run) {
 			{Key: "task", Value: string(runHook)}, {Key: "queue", Value: labels[2]},
 		},
 		Read: reader{hook: r.hook.Name, accumulate: m.settings.AccumulateMetrics, responseTo: r.bindingType()}.read,
-	})
+	}
+	if r.hook.set != nil {
+		r.share(&request, m.settings.AccumulateMetrics)
+	}
+	m.box.Add(request)
 }
 
 func describe(triggers []trigger) string {
@@ -76,6 +90,8 @@ func describe(triggers []trigger) string {
 		switch {
 		case t.binding == nil:
 			parts = append(parts, string(config.OnStartup))
+		case t.binding.moment:
+			parts = append(parts, t.binding.Name)
 		case t.aboutObject():
 			parts = append(parts, fmt.Sprintf("%s (%s %s)", t.binding.Name, t.event, path.Join(t.item.namespace, t.item.name)))
 		default:
@@ -118,7 +134,11 @@ func (m *Machine) advance(r *run, reply port.Reply) {
 	case r.output.unreadable != "":
 		r.problem = r.hook.Name + " FAILED: " + r.output.unreadable
 	default:
-		m.measureUsage(r, in.Usage)
+		series, labels := m.seriesOf(r)
+		m.measureUsage(series, labels, in.Usage)
+	}
+	if r.exchange != nil && r.problem == "" {
+		m.publish(r)
 	}
 	r.operations = r.output.operations
 	m.nextOperation(r)
@@ -133,7 +153,7 @@ func (m *Machine) resume(r *run) {
 	m.fetch(r)
 }
 
-// end follows a run's last patch. Metrics are applied only if all before them has worked.
+// end follows a run's last patch. Outside a set, metrics are applied only if all before them has worked.
 func (m *Machine) end(r *run) {
 	problem := r.problem
 	if problems := slices.Concat(r.failures, r.output.refused); len(problems) > 0 {
@@ -147,14 +167,32 @@ func (m *Machine) end(r *run) {
 		}
 		problem += strings.Join(problems, "; ")
 	}
-	if problem == "" {
-		for _, warning := range r.output.warnings {
-			m.box.Notef(port.Warning, "MetricSkipped", port.Ref{}, "%s: %s", r.hook.Name, warning)
-		}
-		for _, group := range r.output.groups {
-			m.box.Add(group)
-		}
+	switch {
+	case problem != "":
+	case r.exchange != nil:
+		r.exchange.Apply(r.output.shared, func(problem string) {
+			if problem != "" {
+				problem = r.hook.Name + " FAILED: " + problem
+			}
+			m.conclude(r, problem)
+		})
+		return
+	default:
+		m.publish(r)
 	}
+	m.conclude(r, problem)
+}
+
+func (m *Machine) publish(r *run) {
+	for _, warning := range r.output.warnings {
+		m.box.Notef(port.Warning, "MetricSkipped", port.Ref{}, "%s: %s", r.hook.Name, warning)
+	}
+	for _, group := range r.output.groups {
+		m.box.Add(group)
+	}
+}
+
+func (m *Machine) conclude(r *run, problem string) {
 	allowed := r.line != nil && r.line.Running().Work.AllowFailure
 	m.measureRun(r, problem != "", allowed)
 	if r.line != nil {

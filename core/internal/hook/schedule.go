@@ -27,6 +27,16 @@ func (m *Machine) enableSchedules(h *hook) {
 	}
 }
 
+func (m *Machine) disableSchedules(s *Set) {
+	m.clocks = slices.DeleteFunc(m.clocks, func(c *clock) bool {
+		c.bindings = slices.DeleteFunc(c.bindings, func(b *binding) bool { return b.hook.set == s })
+		if len(c.bindings) == 0 {
+			m.ticks.Clear(c)
+		}
+		return len(c.bindings) == 0
+	})
+}
+
 // wind goes by the present, so that ticks that a process has slept through are not made up.
 func (m *Machine) wind(c *clock) {
 	zone := m.settings.Zone

@@ -15,24 +15,42 @@ import (
 
 // Status costs as much as all snapshots hold.
 func (m *Machine) Status() *status.Status {
-	s := &status.Status{}
+	return &status.Status{Queues: m.Queues(nil), Hooks: describeHooks(m.hooks)}
+}
+
+// Queues shows the host's own tasks, if it has any, in the place of its turn.
+func (m *Machine) Queues(hosts []string) []status.Queue {
+	var queues []status.Queue
 	for _, l := range m.queues {
 		q := status.Queue{Name: l.name, Status: m.statusOf(l)}
 		for _, t := range l.all() {
-			q.Tasks = append(q.Tasks, describeTask(l, t))
+			if t == m.turn {
+				q.Tasks, hosts = append(q.Tasks, hosts...), nil
+			} else {
+				q.Tasks = append(q.Tasks, describeTask(l, t))
+			}
 		}
-		s.Queues = append(s.Queues, q)
+		q.Tasks, hosts = append(q.Tasks, hosts...), nil
+		queues = append(queues, q)
 	}
-	for _, h := range m.hooks {
-		shown := status.Hook{Name: h.Name}
+	return queues
+}
+
+// Hooks costs as much as the set's snapshots hold.
+func (s *Set) Hooks() []status.Hook { return describeHooks(s.hooks) }
+
+func describeHooks(hooks []*hook) []status.Hook {
+	var all []status.Hook
+	for _, h := range hooks {
+		shown := status.Hook{Name: h.label}
 		for _, mon := range h.monitors {
 			shown.Monitors = append(shown.Monitors, status.Monitor{
 				Binding: mon.binding.Name, Snapshot: mon.snapshot(), SinceStart: mon.sinceStart, SinceLastRun: mon.sinceLastRun,
 			})
 		}
-		s.Hooks = append(s.Hooks, shown)
+		all = append(all, shown)
 	}
-	return s
+	return all
 }
 
 // all lists the queue's tasks, and then those that are retried apart.
@@ -51,7 +69,7 @@ func (m *Machine) reportDiscarded(l *line, why string) {
 	var hooks []string
 	for _, t := range l.all() {
 		for _, c := range t.Work.Contexts {
-			if t != l.Running() && c.binding != nil && !c.synchronizes() {
+			if t != l.Running() && c.binding != nil && !c.binding.moment && !c.synchronizes() {
 				hooks = append(hooks, t.Work.hook.Name)
 			}
 		}
@@ -77,9 +95,19 @@ func (m *Machine) statusOf(l *line) string {
 	return ""
 }
 
+func (j *job) typeName() string {
+	switch s := j.hook.set; {
+	case s == nil:
+		return string(j.kind)
+	case s.Module == "":
+		return "Global" + string(j.kind)
+	}
+	return "Module" + string(j.kind)
+}
+
 func describeTask(l *line, t *task) string {
 	j := t.Work
-	parts := []string{string(j.kind), l.name, string(config.OnStartup), j.hook.Name}
+	parts := []string{j.typeName(), l.name, string(config.OnStartup), j.hook.Name}
 	if b := j.first.binding; b != nil {
 		if parts[2] = string(b.Type); b.Group != "" {
 			parts = append(parts, "group="+b.Group)
@@ -98,11 +126,14 @@ func describeTask(l *line, t *task) string {
 func (m *Machine) Pending() []port.Work {
 	work := m.streams.Pending()
 	for _, l := range m.queues {
-		tasks := l.all()
+		tasks := slices.DeleteFunc(l.all(), func(t *task) bool { return t == m.turn })
 		if len(tasks) == 0 {
 			continue
 		}
-		t := cmp.Or(l.Running(), tasks[0])
+		t := tasks[0]
+		if slices.Contains(tasks, l.Running()) {
+			t = l.Running()
+		}
 		w := port.Work{Message: fmt.Sprintf("has %d task(s) in the queue %s; ", len(tasks), l.name), Until: t.NotBefore}
 		switch name := t.Work.hook.Name; {
 		case t == l.Running() && t.Work.kind == enableKubernetes:

@@ -166,6 +166,6 @@ func (m *Machine) detach(mon *monitor) {
 	for _, g := range mon.groups {
 		g.members = slices.DeleteFunc(g.members, func(member member) bool { return member.monitor == mon })
 	}
-	m.set(m.metrics.snapshotObjects, &mon.reported, 0, mon.binding.labels()...)
+	m.measureSize(mon, 0)
 	*mon = monitor{id: mon.id, binding: mon.binding}
 }

@@ -15,11 +15,14 @@ func (m *Machine) work(l *line) {
 		if t := l.Running(); t != nil && t.Work.kind == enableKubernetes {
 			m.finishEnabling(l, t)
 		}
-		t, _ := l.Next(m.now)
+		t, _ := l.Next(m.now, l.holds)
 		if t == nil {
 			return
 		}
 		switch j := t.Work; {
+		case j.kind == turn:
+			l.Start(t)
+			m.box.Measure(m.metrics.waited, m.now.Sub(t.Since).Seconds(), "", string(turn), l.name, "")
 		case j.kind == enableSchedules:
 			l.Start(t)
 			m.enableSchedules(j.hook)
@@ -30,6 +33,10 @@ func (m *Machine) work(l *line) {
 			j.paid, t.NotBefore = true, j.hook.bucket.Take(m.now)
 		default:
 			j.paid = false
+			if l.done != nil && j.hook.set.suspended && j.first.synchronizes() {
+				m.endErrand(l, "")
+				return
+			}
 			m.attempt(l, t)
 		}
 	}
@@ -47,7 +54,7 @@ func (m *Machine) beginEnabling(l *line, t *task) {
 			m.catchUp(g)
 		}
 	}
-	m.want(func(*monitor) bool { return true })
+	m.want(func(mon *monitor) bool { return mon.binding.hook.set == t.Work.hook.set })
 }
 
 // enabling reports whether the hook's monitors are listed, or one has failed, and why.
@@ -73,17 +80,30 @@ func (m *Machine) finishEnabling(l *line, t *task) {
 		m.retry(l, "EnableFailed", problem)
 		return
 	}
-	next := make([]*task, len(h.monitors))
-	for i, mon := range h.monitors {
-		mon.phase, next[i] = locked, m.synchronization(mon)
+	var next []*task
+	for _, mon := range h.monitors {
+		switch own := mon.binding.line; {
+		case h.set != nil && (h.set.suspended || !mon.unbegun()):
+		case h.set != nil && own.name != l.name && mon.synchronizes():
+			mon.phase, mon.queued = locked, true
+			own.Push(m.synchronization(mon))
+		default:
+			mon.phase, next = locked, append(next, m.synchronization(mon))
+		}
 	}
 	l.Finish(next...)
+	m.endIfOver(l)
 }
 
-// retry keeps the running task, and says what waits behind it.
+// retry keeps the running task, and says what waits behind it. An errand is left to its caller.
 func (m *Machine) retry(l *line, reason, problem string) {
+	if l.done != nil {
+		m.endErrand(l, problem)
+		return
+	}
 	t := l.Running()
-	pause := l.Fail(m.now, problem, m.random())
+	pause := m.Pause(t.Failures + 1)
+	l.Fail(m.now, problem, pause)
 	message := problem + "; trying again in " + pause.String()
 	if slices.ContainsFunc(l.Behind(t), func(other *task) bool { return other.Lane == t.Lane && other.Work.hook != t.Work.hook }) {
 		message += "; other hooks wait behind it in the queue " + l.name + ", unless --hook-isolation is set"
@@ -101,7 +121,7 @@ func (m *Machine) attempt(l *line, t *task) {
 		m.succeed(l)
 		return
 	}
-	if !j.hook.V0 && !j.alone && head.binding != nil && (!head.synchronizes() || head.Group() != "") {
+	if !j.hook.V0 && !j.alone && head.binding != nil && !head.binding.moment && (!head.synchronizes() || head.Group() != "") {
 		l.DropBehind(t, combine.Following(&j.Work, l.Behind(t), func(other *task) *combine.Work[trigger] {
 			if other.Work.kind != runHook || other.Work.alone {
 				return nil
@@ -114,7 +134,7 @@ func (m *Machine) attempt(l *line, t *task) {
 	}
 	// The snapshots that are read now show all that these monitors have buffered.
 	for _, id := range j.Monitors {
-		if mon := m.monitors[id]; mon.synchronizes() {
+		if mon := j.hook.monitor(id); mon.synchronizes() {
 			mon.buffer, mon.overflowed = nil, false
 		}
 	}
@@ -132,8 +152,13 @@ func (m *Machine) succeed(l *line) {
 	l.Finish()
 	l.recount(j.hook)
 	for _, id := range j.Monitors {
-		m.unlock(m.monitors[id])
+		mon := j.hook.monitor(id)
+		if m.unlock(mon); mon.queued {
+			mon.queued = false
+			j.hook.set.Owner.Synchronized()
+		}
 	}
+	m.endIfOver(l)
 }
 
 // taskEnded takes the result of a queue's run.
@@ -149,9 +174,15 @@ func (m *Machine) taskEnded(l *line, problem string) {
 	case m.stopped:
 		m.box.Notef(port.Error, "HookFailed", port.Ref{}, "%s; davit is stopping, so it is not tried again", problem)
 		l.clear()
+	case l.done == nil && j.hook.set != nil && j.hook.set.suspended:
+		m.box.Notef(port.Warning, "HookFailed", port.Ref{}, "%s; its module is disabled, so it is not tried again", problem)
+		l.Finish()
 	case m.settings.RetryPerObject && aboutObjects(j):
 		m.park(l, problem)
 	default:
 		m.retry(l, "HookFailed", problem)
+	}
+	if s := j.hook.set; s != nil && !m.stopped {
+		s.checkSynchronized()
 	}
 }

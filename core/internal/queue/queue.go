@@ -35,15 +35,35 @@ func (q *Queue[T]) Running() *Task[T] { return q.running }
 // Push adds a task at the tail.
 func (q *Queue[T]) Push(t *Task[T]) { q.tasks = append(q.tasks, t) }
 
+// Advance moves a waiting task before all others that wait.
+func (q *Queue[T]) Advance(t *Task[T]) {
+	if t == q.running {
+		return
+	}
+	i := slices.Index(q.tasks, t)
+	q.tasks = slices.Delete(q.tasks, i, i+1)
+	place := 0
+	if len(q.tasks) > 0 && q.tasks[0] == q.running {
+		place = 1
+	}
+	q.tasks = slices.Insert(q.tasks, place, t)
+}
+
 // Next is the first task that may run now. If there is none, wake says when there will be.
-func (q *Queue[T]) Next(now time.Time) (next *Task[T], wake timer.Earliest) {
+// Those for which skip is true are passed over. It may be nil.
+func (q *Queue[T]) Next(now time.Time, skip func(T) bool) (next *Task[T], wake timer.Earliest) {
 	if q.running != nil {
 		return nil, wake
 	}
+	return q.First(now, skip)
+}
+
+// First is what Next would be if no task ran.
+func (q *Queue[T]) First(now time.Time, skip func(T) bool) (next *Task[T], wake timer.Earliest) {
 	var held []string
 	for _, t := range q.tasks {
 		switch {
-		case slices.Contains(held, t.Lane):
+		case slices.Contains(held, t.Lane), skip != nil && skip(t.Work):
 		case !t.NotBefore.After(now):
 			return t, timer.Earliest{}
 		default:
@@ -84,13 +104,11 @@ func (q *Queue[T]) Finish(next ...*Task[T]) {
 	q.tasks, q.running = slices.Replace(q.tasks, i, i+1, next...), nil
 }
 
-// Fail keeps the running task for another attempt, and returns the pause before it.
-func (q *Queue[T]) Fail(now time.Time, problem string, random uint64) time.Duration {
+// Fail keeps the running task for another attempt, after the pause.
+func (q *Queue[T]) Fail(now time.Time, problem string, pause time.Duration) {
 	t := q.running
 	t.Failures++
-	pause := Delay(t.Failures, random)
 	t.Since, t.NotBefore, t.Problem, q.running = now, now.Add(pause), problem, nil
-	return pause
 }
 
 // Delay is the pause after that many failures in a row: 5s; then 6s, 7s, 9s, 13s and 21s, each with up to 0.9s more; then 32s.

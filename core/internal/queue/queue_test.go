@@ -36,7 +36,7 @@ var _ = It("finishes each task once, in the order of its lane, and never retries
 				pushed[lane], n, left = append(pushed[lane], n), n+1, left-1
 				continue
 			}
-			task, wake := q.Next(now)
+			task, wake := q.Next(now, nil)
 			if task == nil {
 				g.Expect(wake.At).To(BeTemporally(">", now))
 				now = wake.At
@@ -44,10 +44,12 @@ var _ = It("finishes each task once, in the order of its lane, and never retries
 			}
 			g.Expect(now).NotTo(BeTemporally("<", notBefore[task.Work]))
 			q.Start(task)
-			second, _ := q.Next(now)
+			second, _ := q.Next(now, nil)
 			g.Expect(second).To(BeNil())
 			if task.Failures < 3 && rapid.Bool().Draw(t, "fail") {
-				notBefore[task.Work] = now.Add(q.Fail(now, "it failed", 0))
+				pause := queue.Delay(task.Failures+1, 0)
+				q.Fail(now, "it failed", pause)
+				notBefore[task.Work] = now.Add(pause)
 				continue
 			}
 			q.Finish()
