@@ -13,12 +13,20 @@ func (e *Engine) addHooks() {
 	if c.Dir == "" && len(c.Loaded) == 0 {
 		return
 	}
-	e.hooks = hook.New(hook.Settings{
-		Hooks: c.Loaded, DryRun: e.config.DryRun, Entropy: e.config.Entropy, Zone: c.Zone, Prefix: c.MetricsPrefix, Timeout: c.Timeout,
-		Isolate: c.Isolate, RetryPerObject: c.RetryPerObject, PreviousObject: c.PreviousObject,
-		NamespaceEvents: c.NamespaceEvents, AccumulateMetrics: c.AccumulateMetrics,
-	})
+	settings := e.config.hookSettings()
+	settings.Hooks, settings.Prefix = c.Loaded, c.MetricsPrefix
+	e.hooks = hook.New(settings)
 	e.lasting = []*job{{name: "hooks", owner: hook.Name, Machine: e.hooks, problem: starting, lasting: true}}
+}
+
+// hookSettings are those that plain hooks and the hooks of modules have in common.
+func (c Config) hookSettings() hook.Settings {
+	h := c.Hooks
+	return hook.Settings{
+		DryRun: c.DryRun, Entropy: c.Entropy, Zone: h.Zone, Timeout: h.Timeout,
+		Isolate: h.Isolate, RetryPerObject: h.RetryPerObject, PreviousObject: h.PreviousObject,
+		NamespaceEvents: h.NamespaceEvents, AccumulateMetrics: h.AccumulateMetrics,
+	}
 }
 
 // steerHooks lets queued hooks run while this process may write.
@@ -35,9 +43,11 @@ func (e *Engine) steerHooks(now time.Time) {
 	}
 }
 
-// Finishing reports whether a hook, or its patches, still run. After [port.Stop], the caller
+// Finishing reports whether a hook, its patches or a Helm call still run. After [port.Stop], the caller
 // goes on with ticks and replies until it is false, or its patience ends.
-func (e *Engine) Finishing() bool { return e.hooks != nil && e.hooks.Finishing() }
+func (e *Engine) Finishing() bool {
+	return e.hooks != nil && e.hooks.Finishing() || e.modules.Machine != nil && e.modules.Finishing()
+}
 
 // HookStatus is for davit's debug socket, and its result is not for other programs. It is nil without hooks.
 func (e *Engine) HookStatus() *status.Status {

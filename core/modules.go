@@ -1,15 +1,43 @@
 package core
 
-import "github.com/davit-operator/davit/internal/module/status"
+import (
+	"cmp"
+	"maps"
 
-// ModuleStatus is for davit's status routes and debug socket, and its result is not for other programs. It is nil without modules.
-// Snapshots are left out unless they are asked for, since they cost as much as they hold.
-func (e *Engine) ModuleStatus(snapshots bool) *status.Status {
-	return nil
+	"github.com/davit-operator/davit/core/internal/module"
+	"github.com/davit-operator/davit/internal/module/catalog"
+	"github.com/davit-operator/davit/internal/module/status"
+)
+
+// moduleJob holds the running machine. That is nil without modules, and while standing by.
+type moduleJob struct{ *module.Machine }
+
+// addModules makes the module job for one term.
+func (e *Engine) addModules(suffix string) {
+	c := e.config.Modules
+	if c.Loaded == nil {
+		return
+	}
+	labels := map[string]string{"heritage": "addon-operator"}
+	maps.Copy(labels, c.Labels)
+	hooks := e.config.hookSettings()
+	hooks.Prefix, hooks.RetryDelay = c.MetricsPrefix, c.RetryDelay
+	e.modules.Machine = module.New(module.Name+suffix, module.Settings{
+		Catalog: c.Loaded, Namespace: e.config.Namespace, ConfigMap: cmp.Or(c.ConfigMap, "addon-operator"), Labels: labels,
+		Extenders: c.Extenders, IgnoredRelease: c.IgnoredRelease, Drift: catalog.Drift(c.Drift), Hooks: hooks,
+	})
+	e.jobs = append(e.jobs, &job{name: "modules", owner: module.Name + suffix, Machine: e.modules.Machine, problem: starting})
 }
 
-// moduleJob is the module job of one term.
-type moduleJob struct{}
-
-// addModules gives the job's requests an owner with that suffix.
-func (e *Engine) addModules(string) {}
+// ModuleStatus is for davit's status routes and debug socket, and its result is not for other programs. It is nil without modules.
+// Snapshots, objects and requests are left out unless it is to be full, since they cost as much as they hold.
+func (e *Engine) ModuleStatus(full bool) *status.Status {
+	if e.modules.Machine != nil {
+		return e.modules.Status(full)
+	}
+	if e.config.Modules.Loaded == nil {
+		return nil
+	}
+	holder, _ := e.holder()
+	return &status.Status{StandingBy: true, Leader: holder}
+}

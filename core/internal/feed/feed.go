@@ -40,6 +40,8 @@ type Feed struct {
 	Optional bool
 	// MayPoll makes it no problem that RBAC denies the watch. The feed then lists from time to time.
 	MayPoll bool
+	// Unhurried says that its owner never calls Hasten.
+	Unhurried bool
 
 	box               *outbox.Box
 	project           port.Projection
@@ -204,7 +206,11 @@ func (f *Feed) notServed(now time.Time) {
 
 func (f *Feed) poll(now time.Time, failure *port.Failure) {
 	if !f.polling {
-		f.box.Notef(port.Warning, "WatchDenied", f.Source, "%s; until then they are listed when a config changes, and every %s", failure.Message, pollPause)
+		when := "when a config changes, and every"
+		if f.Unhurried {
+			when = "every"
+		}
+		f.box.Notef(port.Warning, "WatchDenied", f.Source, "%s; until then they are listed %s %s", failure.Message, when, pollPause)
 	}
 	f.polling, f.hastened = true, false
 	f.rest(now.Add(pollPause))

@@ -31,9 +31,9 @@ func Hosted(settings Settings, box *outbox.Box) *Machine {
 // Flush ends a step of the host.
 func (m *Machine) Flush() { m.measureLines() }
 
-func (m *Machine) errand(tasks []*task, done func(problem string)) {
+func (m *Machine) errand(tasks []*task, done func(problem string, left int)) {
 	if len(tasks) == 0 {
-		done("")
+		done("", 0)
 		return
 	}
 	l := &line{name: config.MainQueue, done: done}
@@ -52,8 +52,9 @@ func (m *Machine) endIfOver(l *line) {
 
 func (m *Machine) endErrand(l *line, problem string) {
 	m.errands = slices.DeleteFunc(m.errands, func(other *line) bool { return other == l })
+	left := len(l.Tasks())
 	if l.clear(); !m.stopped {
-		l.done(problem)
+		l.done(problem, left)
 	}
 }
 

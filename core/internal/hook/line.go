@@ -28,9 +28,9 @@ type line struct {
 	parked   map[objectKey]*task
 	unparks  timer.Queue[objectKey]
 	backlogs map[*hook]*backlog
-	reported int                  // its length
-	head     []string             // the labels with which its first task is reported
-	done     func(problem string) // nil but for an errand
+	reported int                            // its length
+	head     []string                       // the labels with which its first task is reported
+	done     func(problem string, left int) // nil but for an errand
 }
 
 // backlog is how much waits for one hook. It may be too high until the next count.

@@ -284,7 +284,7 @@ func (m *Machine) NextWake() (time.Time, bool) {
 
 // Busy implements [port.Machine].
 func (m *Machine) Busy() int {
-	n := len(m.calls) + m.streams.Busy() + len(m.resolving)
+	n := len(m.calls) + m.streams.Busy() + len(m.resolving) + len(m.errands)
 	for _, l := range m.queues {
 		n += len(l.Tasks()) + len(l.parked)
 	}

@@ -17,6 +17,7 @@ type Set struct {
 	// synchronized is the caller that waits for Synchronizations in named queues.
 	synchronized    func(problem string)
 	held, suspended bool
+	passed          int // hooks of the last Run
 }
 
 // Scope says whose hooks a set has.
@@ -73,6 +74,12 @@ func (s *Set) countBindings(sign float64) {
 
 // Run runs the hooks for onStartup or a moment of the life cycle in their order, until one fails.
 func (s *Set) Run(moment config.Type, done func(problem string)) {
+	s.passed = 0
+	s.Resume(moment, done)
+}
+
+// Resume is Run, but begins with the hook at which the last call has failed.
+func (s *Set) Resume(moment config.Type, done func(problem string)) {
 	order := func(h *hook) (int, bool) {
 		if moment == config.OnStartup && h.OnStartup != nil {
 			return *h.OnStartup, true
@@ -94,7 +101,10 @@ func (s *Set) Run(moment config.Type, done func(problem string)) {
 		}
 		tasks[i] = s.m.runTask(h, cause)
 	}
-	s.m.errand(tasks, done)
+	s.m.errand(tasks[s.passed:], func(problem string, left int) {
+		s.passed = len(tasks) - left
+		done(problem)
+	})
 }
 
 // Synchronize starts the watches, and ends when the Synchronizations that must be waited for have succeeded, or one cannot.
@@ -106,7 +116,7 @@ func (s *Set) Synchronize(done func(problem string)) {
 			tasks = append(tasks, s.m.newTask(enableKubernetes, h))
 		}
 	}
-	s.m.errand(tasks, func(problem string) {
+	s.m.errand(tasks, func(problem string, _ int) {
 		if problem != "" {
 			done(problem)
 			return
@@ -132,7 +142,7 @@ func (s *Set) checkSynchronized() {
 			}
 		}
 	}
-	if !waits || problem != "" {
+	if !waits || problem != "" || s.suspended {
 		s.synchronized = nil
 		done(problem)
 	}
@@ -176,10 +186,7 @@ func (s *Set) Suspend() {
 	for _, l := range s.m.queues {
 		l.discard(s)
 	}
-	if done := s.synchronized; done != nil {
-		s.synchronized = nil
-		done("")
-	}
+	s.checkSynchronized()
 }
 
 // Remove also ends its watches. A hook that runs in a queue is left to finish.

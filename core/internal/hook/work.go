@@ -33,10 +33,6 @@ func (m *Machine) work(l *line) {
 			j.paid, t.NotBefore = true, j.hook.bucket.Take(m.now)
 		default:
 			j.paid = false
-			if l.done != nil && j.hook.set.suspended && j.first.synchronizes() {
-				m.endErrand(l, "")
-				return
-			}
 			m.attempt(l, t)
 		}
 	}

@@ -1,0 +1,132 @@
+package module
+
+import (
+	"strings"
+	"time"
+
+	"github.com/davit-operator/davit/core/port"
+)
+
+// freeRepeats is how often in a row a run may ask for another before each has to wait.
+const freeRepeats = 3
+
+// chore is work that triggers make due, and that is tried until it succeeds.
+type chore struct {
+	// due is for the present turn, and queued for the next, so that hooks in the main queue get theirs.
+	due, queued, running bool
+	notBefore            time.Time
+	failures             int
+	problem              string // of the last failure
+	repeats              int
+}
+
+func (c *chore) ready(now time.Time) bool { return c.due && !c.running && !c.notBefore.After(now) }
+
+// hasten makes it due, and ends its pause: what has changed may be what it lacked.
+func (c *chore) hasten() { c.due, c.notBefore = true, time.Time{} }
+
+// queue is hasten for a trigger that waits for its turn.
+func (c *chore) queue() {
+	if c.failures > 0 {
+		c.hasten()
+	} else if !c.due {
+		c.queued = true
+	}
+}
+
+func (c *chore) promote() {
+	if c.queued {
+		c.queued, c.due = false, true
+	}
+}
+
+func (c *chore) begin() { c.due, c.queued, c.running, c.notBefore = false, false, true, time.Time{} }
+
+// end takes the result of an attempt, and reports whether that was a success.
+func (m *Machine) end(c *chore, reason, problem string) bool {
+	c.running, m.dirty = false, true
+	if problem == "" {
+		c.failures, c.problem = 0, ""
+		return true
+	}
+	c.failures++
+	pause := m.hooks.Pause(c.failures)
+	if c.due || c.queued { // It has not been tried with what has changed meanwhile.
+		pause = 0
+	}
+	c.due, c.queued, c.problem, c.notBefore = true, false, problem, m.now.Add(pause)
+	m.box.Add(port.Note{Level: port.Error, Reason: reason, Message: problem + "; trying again in " + pause.String(), Until: c.notBefore})
+	return false
+}
+
+// repeat follows a success. If again is set, that has changed its own input, and so calls for another attempt.
+func (m *Machine) repeat(c *chore, again bool, what string) {
+	if !again {
+		c.repeats = 0
+		return
+	}
+	c.due = true
+	if c.repeats++; c.repeats > freeRepeats {
+		pause := m.hooks.Pause(c.repeats - freeRepeats)
+		c.notBefore = m.now.Add(pause)
+		m.box.Add(port.Note{Level: port.Warning, Reason: "ValuesUnsettled", Until: c.notBefore,
+			Message: what + " change the values each time, so the next run waits for " + pause.String() + "; make them write what is there already"})
+	}
+}
+
+// step is a part of a flow. It calls done once, at once or later.
+type step func(done func(problem string))
+
+// chain takes the steps in order, until one fails or the flow is no longer wanted. After a stop it just ends.
+func (m *Machine) chain(wanted func() bool, steps ...step) step {
+	return func(done func(string)) {
+		if len(steps) == 0 || wanted != nil && !wanted() {
+			done("")
+			return
+		}
+		steps[0](func(problem string) {
+			switch {
+			case m.stopped:
+			case problem != "":
+				done(problem)
+			default:
+				m.chain(wanted, steps[1:]...)(done)
+			}
+		})
+	}
+}
+
+// each is a chain with one step for each item.
+func each[T any](m *Machine, items []T, do func(item T, done func(string))) step {
+	steps := make([]step, len(items))
+	for i, item := range items {
+		steps[i] = func(done func(string)) { do(item, done) }
+	}
+	return m.chain(nil, steps...)
+}
+
+// once is skipped after its first success.
+func once(succeeded *bool, s step) step {
+	return func(done func(string)) {
+		if *succeeded {
+			done("")
+			return
+		}
+		s(func(problem string) {
+			*succeeded = problem == ""
+			done(problem)
+		})
+	}
+}
+
+func problemOf(f *port.Failure) string {
+	if f == nil {
+		return ""
+	}
+	return f.Message
+}
+
+// oneLine joins the faults that an error lists.
+func oneLine(err error) string { return strings.ReplaceAll(err.Error(), "\n", "; ") }
+
+func is(f *port.Failure, class port.Class) bool { return f != nil && f.Class == class }

@@ -1,0 +1,89 @@
+package module
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/davit-operator/davit/core/port"
+	"github.com/davit-operator/davit/internal/module/values"
+)
+
+// purgeObstacle is why the enabled set is no evidence that a release is unwanted, or empty.
+func (m *Machine) purgeObstacle() string {
+	c := &m.config
+	switch {
+	case len(m.modules) == 0:
+		return "no module was found; check the folder of the modules"
+	case c.missing:
+		return m.configRef().String() + " does not exist; create it"
+	case c.malformed != "" || m.global.invalid != "":
+		return m.configRef().String() + " is malformed or invalid; mend it"
+	case c.placeholder && !hasFlag(c.parsed):
+		return m.configRef().String() + " was made by davit; give it a flag, or remove its annotation " + placeholderAnnotation
+	}
+	return ""
+}
+
+func hasFlag(c *values.ConfigMap) bool {
+	for _, entry := range c.Modules {
+		if entry.Enabled != nil {
+			return true
+		}
+	}
+	return false
+}
+
+// mayPurge also waits while the enabled set may be about to change.
+func (m *Machine) mayPurge() bool {
+	obstacle := m.purgeObstacle()
+	if obstacle != m.purgeHeld && obstacle != "" {
+		m.notef(port.Warning, "PurgeHeld", "no release is purged, since %s", obstacle)
+	}
+	m.purgeHeld = obstacle
+	return obstacle == "" && !m.config.unapplied && !m.evaluation.due && m.phase > evaluating
+}
+
+// isSurplus reports whether a release is provably that of a module which is off, or has gone.
+func (m *Machine) isSurplus(r port.Revision) bool {
+	mod := m.byName[r.Release]
+	return (mod == nil || !mod.on && !mod.ending) && isModules(r) && m.owns(r) && r.Release != m.settings.IgnoredRelease
+}
+
+// purgeReleases runs no hooks. A release that cannot be uninstalled holds no other up.
+func (m *Machine) purgeReleases(done func(string)) {
+	m.purge.begin()
+	var problems []string
+	end := func(string) {
+		m.end(&m.purge, "PurgeFailed", strings.Join(problems, "; "))
+		done("")
+	}
+	m.inspect("", func(found []port.Revision, problem string) {
+		if problem != "" {
+			problems = append(problems, problem)
+		}
+		found = slices.Clone(found)
+		slices.Reverse(found)
+		each(m, found, func(r port.Revision, done func(string)) {
+			if mod := m.byName[r.Release]; !m.isSurplus(r) {
+				if mod != nil && !mod.on && !mod.ending && r.Release != m.settings.IgnoredRelease {
+					m.noteKept(r)
+				}
+				done("")
+				return
+			}
+			if !m.mayPurge() {
+				m.purge.due = true
+				done("")
+				return
+			}
+			m.uninstall(r.Release, "ReleasePurged", "no enabled module has that name")(func(problem string) {
+				if problem != "" {
+					problems = append(problems, problem)
+				} else if !m.dryRun() {
+					m.box.Measure(m.metrics.purged, 1)
+				}
+				done("")
+			})
+		})(end)
+	})
+}
