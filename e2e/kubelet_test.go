@@ -16,16 +16,25 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
-// brokenMode is the config with which a pod never becomes ready.
-const brokenMode = "broken"
+const (
+	// brokenMode is the config with which a pod never becomes ready, and brokenImage the image.
+	brokenMode  = "broken"
+	brokenImage = "app:broken"
+	// byHandLabel marks a pod that its spec starts.
+	byHandLabel = "started-by-hand"
+)
 
 var nodes = []string{"node-a", "node-b"}
 
 // startKubelet stands in for the scheduler and the kubelets until the suite ends.
 func startKubelet() {
 	GinkgoHelper()
+	streamsPort := commands.listen()
 	for _, name := range nodes {
-		node := &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: name}}
+		node := &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: name}, Status: corev1.NodeStatus{
+			Addresses:       []corev1.NodeAddress{{Type: corev1.NodeInternalIP, Address: "127.0.0.1"}},
+			DaemonEndpoints: corev1.NodeDaemonEndpoints{KubeletEndpoint: corev1.DaemonEndpoint{Port: streamsPort}},
+		}}
 		Expect(admin.Create(ctx, node)).To(Succeed())
 		node.Spec.Taints = nil // Admission taints a new node as not ready.
 		Expect(admin.Update(ctx, node)).To(Succeed())
@@ -61,6 +70,7 @@ func advancePod(key client.ObjectKey) error {
 	switch {
 	case pod.DeletionTimestamp != nil:
 		return admin.Delete(ctx, pod, client.GracePeriodSeconds(0), client.Preconditions{UID: &pod.UID})
+	case pod.Labels[byHandLabel] != "":
 	case pod.Spec.NodeName == "":
 		binding := &corev1.Binding{Target: corev1.ObjectReference{Kind: "Node", Name: nodeFor(pod)}}
 		return admin.SubResource("binding").Create(ctx, pod, binding)
@@ -70,25 +80,28 @@ func advancePod(key client.ObjectKey) error {
 	return nil
 }
 
-// nodeFor honours the one kind of affinity in use: the node that a DaemonSet names for its pod.
+// nodeFor honours one kind of affinity: the node that a DaemonSet names for its pod.
 func nodeFor(pod *corev1.Pod) string {
-	if pod.Spec.Affinity == nil {
-		return nodes[0]
+	if affinity := pod.Spec.Affinity; affinity != nil {
+		if named := affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution.NodeSelectorTerms[0].MatchFields; len(named) > 0 {
+			return named[0].Values[0]
+		}
 	}
-	required := pod.Spec.Affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution
-	return required.NodeSelectorTerms[0].MatchFields[0].Values[0]
+	return nodes[0]
 }
 
-// startPod reads the pod's mode as a container would at its start, and notes it in the status message.
+// startPod reads the pod's mode, if it has one, as a container would at its start, and notes it in the status message.
 func startPod(pod *corev1.Pod) error {
-	env := pod.Spec.Containers[0].Env
-	source := env[slices.IndexFunc(env, func(v corev1.EnvVar) bool { return v.Name == "MODE" })].ValueFrom.ConfigMapKeyRef
-	config := &corev1.ConfigMap{}
-	if err := admin.Get(ctx, client.ObjectKey{Namespace: pod.Namespace, Name: source.Name}, config); err != nil {
-		return err
+	container, mode := pod.Spec.Containers[0], ""
+	if i := slices.IndexFunc(container.Env, func(v corev1.EnvVar) bool { return v.Name == "MODE" }); i >= 0 {
+		source, config := container.Env[i].ValueFrom.ConfigMapKeyRef, &corev1.ConfigMap{}
+		if err := admin.Get(ctx, client.ObjectKey{Namespace: pod.Namespace, Name: source.Name}, config); err != nil {
+			return err
+		}
+		mode = config.Data[source.Key]
 	}
-	mode, ready := config.Data[source.Key], corev1.ConditionTrue
-	if mode == brokenMode {
+	ready := corev1.ConditionTrue
+	if mode == brokenMode || container.Image == brokenImage {
 		ready = corev1.ConditionFalse
 	}
 	pod.Status.Phase, pod.Status.Message = corev1.PodRunning, mode

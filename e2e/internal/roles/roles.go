@@ -27,6 +27,22 @@ func Xing() []rbacv1.PolicyRule {
 	}
 }
 
+// Quarks is the cluster role of quarks-statefulset's chart, less its unused rules for certificate requests.
+func Quarks() []rbacv1.PolicyRule {
+	return []rbacv1.PolicyRule{
+		rule("apiextensions.k8s.io", []string{"customresourcedefinitions"}, "get", "create", "update"),
+		rule("admissionregistration.k8s.io", []string{"mutatingwebhookconfigurations"}, "create", "update", "delete"),
+		rule("", []string{"namespaces", "configmaps"}, "get", "list", "watch"),
+		rule("", []string{"secrets"}, "get", "list", "watch", "create", "update", "delete"),
+		rule("", []string{"events"}, "create", "patch", "update"),
+		rule("", []string{"pods"}, "get", "list", "watch", "update", "delete"),
+		rule("", []string{"pods/exec"}, "create"),
+		rule("apps", []string{"statefulsets"}, "get", "list", "watch", "create", "update"),
+		rule("quarks.cloudfoundry.org", []string{"quarksstatefulsets"}, "get", "list", "watch", "update", "delete"),
+		rule("quarks.cloudfoundry.org", []string{"quarksstatefulsets/status"}, "update"),
+	}
+}
+
 func rule(group string, resources []string, verbs ...string) rbacv1.PolicyRule {
 	return rbacv1.PolicyRule{APIGroups: []string{group}, Resources: resources, Verbs: verbs}
 }
