@@ -1,6 +1,7 @@
 package operator
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -10,15 +11,17 @@ import (
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/rest"
 
 	"github.com/davit-operator/davit/adapters/internal/kube"
 	"github.com/davit-operator/davit/core"
 	"github.com/davit-operator/davit/core/port"
+	"github.com/davit-operator/davit/internal/quarks"
 )
 
-// Question asks what an operator with some settings makes of a workload.
+// Question asks what an operator with some settings makes of a workload, or of a QuarksStatefulSet.
 type Question struct {
 	Workload string // namespace/kind/name
 	// Config's Namespace, if it is empty, is found by looking for the digest key.
@@ -64,16 +67,15 @@ func Explain(ctx context.Context, q Question) (Explanation, error) {
 	if err != nil {
 		return Explanation{}, err
 	}
-	config, caveat := q.Config, ""
-	if config.Namespace, caveat, err = findKey(ctx, q, client); err != nil {
+	narrow := narrowToRestarts
+	if isQuarksStatefulSet(ref) {
+		narrow = narrowToStatefulSets
+	}
+	config, caveat, err := narrow(ctx, q, client, ref, object)
+	if err != nil {
 		return Explanation{}, err
 	}
-	if config.Restart.MaxConcurrent == 0 { // Otherwise any rollout in scope may be what it waits for.
-		if config.Namespaces, err = namespacesNeeded(ctx, client, config, ref, object); err != nil {
-			return Explanation{}, err
-		}
-	}
-	config.DryRun = true
+	config.Hooks, config.Modules, config.DryRun = core.HooksConfig{}, core.ModulesConfig{}, true
 	_, _ = rand.Read(config.Entropy[:]) // It never fails.
 	driver := NewDriver(config, ports)
 	driver.client = client
@@ -81,6 +83,39 @@ func Explain(ctx context.Context, q Question) (Explanation, error) {
 		return Explanation{}, err
 	}
 	return Explanation{Text: driver.Explain(ports.Clock.Now(), ref, object), Absent: object == nil, Caveat: caveat}, nil
+}
+
+// narrowToRestarts gives settings under which the core reads what bears on one workload, and little else.
+func narrowToRestarts(ctx context.Context, q Question, client *kube.Client, ref port.Ref, object runtime.Object) (config core.Config, caveat string, err error) {
+	config = q.Config
+	config.StatefulSets.Enabled = false
+	if config.Namespace, caveat, err = findKey(ctx, q, client); err != nil {
+		return config, "", err
+	}
+	if config.Restart.MaxConcurrent == 0 { // Otherwise any rollout in scope may be what it waits for.
+		config.Namespaces, err = namespacesNeeded(ctx, client, config, ref, object)
+	}
+	return config, caveat, err
+}
+
+// narrowToStatefulSets does so for a QuarksStatefulSet. Only one that follows its configs needs the digest key.
+func narrowToStatefulSets(ctx context.Context, q Question, client *kube.Client, ref port.Ref, object runtime.Object) (config core.Config, caveat string, err error) {
+	config = q.Config
+	config.Restart.Enabled, config.StatefulSets.Required, config.Namespaces = false, true, []string{ref.Namespace}
+	var follows bool
+	if set, ok := object.(*unstructured.Unstructured); ok {
+		follows, _, _ = unstructured.NestedBool(set.Object, "spec", "updateOnConfigChange")
+	}
+	if !follows {
+		config.Namespace = cmp.Or(config.Namespace, q.Home, "default")
+		return config, "", nil
+	}
+	config.Namespace, caveat, err = findKey(ctx, q, client)
+	return config, caveat, err
+}
+
+func isQuarksStatefulSet(ref port.Ref) bool {
+	return ref.Resource.Group == quarks.Group && ref.Resource.Plural == quarks.Plural
 }
 
 func notWatched(ref port.Ref, why string) string {

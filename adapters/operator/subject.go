@@ -26,7 +26,7 @@ func parseWorkload(config core.Config, text string) (port.Ref, error) {
 	case len(validation.IsDNS1123Label(parts[0])) > 0:
 		return port.Ref{}, fmt.Errorf(`%q is not the name of a namespace; use lower-case letters, digits and "-"`, parts[0])
 	case !ok:
-		return port.Ref{}, fmt.Errorf("davit watches no kind %q with these settings; name a deployment, statefulset or daemonset, "+
+		return port.Ref{}, fmt.Errorf("davit watches no kind %q with these settings; name a deployment, statefulset, daemonset or qsts, "+
 			"or a kind that --restart-kind or `compat reloader` adds", parts[1])
 	case len(validation.IsDNS1123Subdomain(parts[2])) > 0:
 		return port.Ref{}, fmt.Errorf(`%q is not the name of a workload; use lower-case letters, digits, "-" and "."`, parts[2])

@@ -7,6 +7,7 @@ import (
 	"io"
 	"log/slog"
 	"os"
+	"regexp"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -32,11 +33,13 @@ func explainCommand() *cobra.Command {
 		Use:   "explain [NAMESPACE/]KIND/NAME",
 		Short: "Say what davit tracks for a workload, and what it waits for",
 		Long: `Say what is tracked and skipped for a workload, whether it is stale, what it waits for, and why it last restarted.
+For a QuarksStatefulSet, say how far each zone has rolled, and what holds it up.
 
 By default it reads the cluster with your credentials, writes nothing, and decides as an operator that has just started
 would. Give it the flags that the operator has; the annotations of all three other tools count unless you say otherwise.
 With --from it asks the running operator, which also knows its timers and its last errors.`,
 		Example: `  davit explain deployment/web -n shop
+  davit explain qsts/db -n shop
   davit explain shop/cronjob/report --compat reloader -- --auto-reload-all
   davit explain shop/deployment/web --from http://localhost:8080`,
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -77,7 +80,10 @@ func (f *explainFlags) bind(flags *pflag.FlagSet) {
 	for _, name := range []string{"listen", "log-format", "log-level", "dry-run", "leader-elect", "leader-lease", "leader-identity"} {
 		flags.Lookup(name).Hidden = true
 	}
+	f.settings.VisitAll(func(flag *pflag.Flag) { flag.Hidden = flag.Hidden || otherJobs.MatchString(flag.Name) })
 }
+
+var otherJobs = regexp.MustCompile(`^(hooks?|global-hooks|modules|helm)-`)
 
 const allTools = "reloader,xing,wave"
 
@@ -147,8 +153,11 @@ func (f *explainFlags) completeConfig(toolArgs []string) error {
 	if err != nil {
 		return err
 	}
-	if tool == compat.ShellOperator {
+	switch tool {
+	case compat.ShellOperator:
 		return errors.New("shell-operator restarts no workload, so there is nothing to explain; for its hooks, see `davit queue list`")
+	case compat.AddonOperator:
+		return errors.New("addon-operator restarts no workload, so there is nothing to explain; for its modules, see `davit module status`")
 	}
 	flags, err := parseToolFlags(tool, toolArgs)
 	if err != nil {

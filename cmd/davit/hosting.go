@@ -72,6 +72,8 @@ func startCommand(tool *compat.Tool, name string) *cobra.Command {
 			return err
 		}
 		if tool != compat.Quarks {
+			// A second signal does nothing. Hooks would inherit signal.Ignore.
+			signal.Notify(make(chan os.Signal, 1), stopSignals...)
 			return host(cmd.Context(), setup, cmd.OutOrStdout())
 		}
 		if server := setup.Hosting.Webhooks.Admission; server.Service == "" && server.URL == "" && !setup.Config.DryRun {
@@ -98,8 +100,6 @@ func debugOptionsCommand(start *cobra.Command) *cobra.Command {
 }
 
 func host(ctx context.Context, setup compat.Setup, log io.Writer) error {
-	// A second signal does nothing. Hooks would inherit signal.Ignore.
-	signal.Notify(make(chan os.Signal, 1), stopSignals...)
 	h := setup.Hosting
 	logger, level := startLogging(log, setup.LogLevel, h.Log)
 	for _, warning := range setup.Warnings {
