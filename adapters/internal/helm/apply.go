@@ -11,7 +11,6 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/dynamic"
 
@@ -160,8 +159,15 @@ func (c *call) applyAll(ctx context.Context, objects []*object, former map[ident
 	return each(objects, func(o *object) error { return c.apply(ctx, o, former[o.identity()]) })
 }
 
-// removeAll deletes objects of earlier manifests. Of several versions of one, the first says whether it is kept.
 func (c *call) removeAll(ctx context.Context, objects []*object) error {
+	return c.eachRemovable(ctx, objects, func(o *object, live *unstructured.Unstructured) error {
+		return c.delete(ctx, o, &metav1.Preconditions{UID: new(live.GetUID())})
+	})
+}
+
+// eachRemovable visits those objects of earlier manifests that are to be deleted, in the order for that.
+// Of several versions of one, the first says whether it is kept.
+func (c *call) eachRemovable(ctx context.Context, objects []*object, visit func(*object, *unstructured.Unstructured) error) error {
 	versions := byIdentity(objects)
 	objects = slices.DeleteFunc(slices.Clone(objects), func(o *object) bool { return versions[o.identity()][0] != o || kept(o.Unstructured) })
 	slices.SortStableFunc(objects, func(a, b *object) int {
@@ -172,7 +178,7 @@ func (c *call) removeAll(ctx context.Context, objects []*object) error {
 		if live == nil || err != nil || !c.mayDelete(live) {
 			return err
 		}
-		return c.delete(ctx, o, &metav1.Preconditions{UID: new(live.GetUID())})
+		return visit(o, live)
 	})
 }
 
@@ -193,31 +199,4 @@ func (c *call) mayDelete(live *unstructured.Unstructured) bool {
 func kept(object *unstructured.Unstructured) bool {
 	policy, _, _ := unstructured.NestedString(object.Object, "metadata", "annotations", policyAnnotation)
 	return strings.EqualFold(strings.TrimSpace(policy), "keep")
-}
-
-// lookup is the templates' function of that name. Helm's own asks for the cluster's kinds at each use.
-func (c *call) lookup(ctx context.Context) func(apiVersion, kind, namespace, name string) (map[string]any, error) {
-	return func(apiVersion, kind, namespace, name string) (map[string]any, error) {
-		served, err := c.resolveNow(ctx, schema.FromAPIVersionAndKind(apiVersion, kind), false)
-		if err = cmp.Or(err, ctx.Err()); err != nil {
-			return nil, err
-		}
-		ref := port.Ref{Resource: served.resource, Name: name}
-		if served.namespaced {
-			ref.Namespace = namespace
-		}
-		var found runtime.Unstructured
-		if name == "" {
-			found, err = c.resource(ref).List(ctx, metav1.ListOptions{})
-		} else {
-			found, err = c.resource(ref).Get(ctx, name, metav1.GetOptions{})
-		}
-		if apierrors.IsNotFound(err) {
-			return map[string]any{}, nil
-		}
-		if err != nil {
-			return nil, asked("look up "+ref.String(), err)
-		}
-		return found.UnstructuredContent(), nil
-	}
 }

@@ -74,7 +74,45 @@ func (c *call) readPast(ctx context.Context) (p past, err error) {
 	return p, nil
 }
 
-// deploy installs or upgrades. A pending last revision is one that was cut short, and the new one takes its place.
+// plan is all that a Deploy decides before its first write.
+type plan struct {
+	op     operation
+	past   past
+	record *release.Release
+	// replaces says that the last revision is pending. It was cut short, and the new one takes its place.
+	replaces bool
+	earlier  []port.Revision
+	objects  []*object
+}
+
+func (c *call) plan(ctx context.Context, chart *prepared) (p plan, err error) {
+	if p.past, err = c.readPast(ctx); err != nil {
+		return p, err
+	}
+	p.op, p.earlier = upgrade, p.past.history
+	if n := len(p.earlier); n > 0 && pending(p.earlier[n-1]) {
+		p.earlier, p.replaces = p.earlier[:n-1], true
+	}
+	if n := len(p.earlier); n == 0 || is(p.earlier[n-1], common.StatusUninstalling, common.StatusUninstalled) {
+		p.op = install
+	}
+	p.record = c.newRecord(chart, p)
+	options := chartcommon.ReleaseOptions{Name: c.Release, Namespace: c.Namespace, Revision: p.record.Version,
+		IsInstall: p.op == install, IsUpgrade: p.op == upgrade}
+	out, objects, err := c.renderFor(ctx, chart, func(capabilities *chartcommon.Capabilities) setting {
+		return setting{release: options, capabilities: capabilities, labels: c.ObjectLabels, functions: template.FuncMap{"lookup": c.lookup(ctx)}}
+	})
+	p.record.Manifest, p.record.Hooks, p.record.Info.Notes, p.objects = out.manifest, out.hooks, out.notes, objects
+	return p, err
+}
+
+// obsolete gives the objects of earlier manifests that the new one lacks.
+func (p plan) obsolete() []*object {
+	wanted := byIdentity(p.objects)
+	return slices.DeleteFunc(slices.Clone(p.past.objects), func(o *object) bool { return wanted[o.identity()] != nil })
+}
+
+// deploy installs or upgrades. Unlike Helm, it fails if it cannot store the final status.
 func (c *call) deploy(ctx context.Context) (reply port.Released, _ error) {
 	if driver.ContainsSystemLabels(c.ReleaseLabels) {
 		return reply, fmt.Errorf("a release may have none of the labels %s", strings.Join(driver.GetSystemLabels(), ", "))
@@ -83,54 +121,38 @@ func (c *call) deploy(ctx context.Context) (reply port.Released, _ error) {
 	if err != nil {
 		return reply, err
 	}
-	past, err := c.readPast(ctx)
+	p, err := c.plan(ctx, chart)
 	if err != nil {
 		return reply, err
 	}
-	earlier, replaces := past.history, false
-	if n := len(earlier); n > 0 && pending(earlier[n-1]) {
-		earlier, replaces = earlier[:n-1], true
-	}
-	op := upgrade
-	if len(earlier) == 0 || is(earlier[len(earlier)-1], common.StatusUninstalling, common.StatusUninstalled) {
-		op = install
-	}
-	record := c.newRecord(chart, past, op, replaces)
-	out, objects, err := c.renderFor(ctx, chart, func(capabilities *chartcommon.Capabilities) setting {
-		return setting{capabilities: capabilities, labels: c.ObjectLabels, functions: template.FuncMap{"lookup": c.lookup(ctx)},
-			release: chartcommon.ReleaseOptions{Name: c.Release, Namespace: c.Namespace, Revision: record.Version, IsInstall: op == install, IsUpgrade: op == upgrade}}
-	})
-	if err != nil {
+	if err := c.makeRoom(ctx, p.earlier); err != nil {
 		return reply, err
 	}
-	record.Manifest, record.Hooks, record.Info.Notes = out.manifest, out.hooks, out.notes
-	if err := c.makeRoom(ctx, earlier); err != nil {
+	record := p.record
+	if err := c.records.write(ctx, record, !p.replaces); err != nil {
 		return reply, err
 	}
-	if err := c.records.write(ctx, record, !replaces); err != nil {
-		return reply, err
-	}
-	err = withoutValues(c.Helm, c.carryOut(ctx, op, record, past, objects))
-	if record.SetStatus(common.StatusDeployed, op.name+" complete"); err != nil {
-		record.SetStatus(common.StatusFailed, fmt.Sprintf("%s %q failed: %v", op.name, c.Release, err))
+	err = withoutValues(c.Helm, c.carryOut(ctx, p))
+	if record.SetStatus(common.StatusDeployed, p.op.name+" complete"); err != nil {
+		record.SetStatus(common.StatusFailed, fmt.Sprintf("%s %q failed: %v", p.op.name, c.Release, err))
 	}
 	if unstored := c.records.write(ctx, record, false); unstored != nil {
 		return reply, cmp.Or(err, unstored)
 	}
 	reply.Revisions = []port.Revision{{Release: c.Release, Number: record.Version, Status: record.Info.Status.String(), Labels: record.Labels}}
 	if err == nil {
-		reply.Objects = c.projected(objects)
+		reply.Objects = c.projected(p.objects)
 	}
 	return reply, err
 }
 
-func (c *call) newRecord(chart *prepared, past past, op operation, replaces bool) *release.Release {
-	now := c.options.Clock.Now()
+func (c *call) newRecord(chart *prepared, p plan) *release.Release {
+	now, op, past := c.options.Clock.Now(), p.op, p.past
 	record := &release.Release{Name: c.Release, Namespace: c.Namespace, Version: 1, Chart: chart.Chart, Config: chart.supplied,
 		Labels: map[string]string{}, ApplyMethod: string(release.ApplyMethodClientSideApply),
 		Info: &release.Info{FirstDeployed: now, LastDeployed: now, Status: op.pending, Description: op.name + " underway"}}
 	if n := len(past.history); n > 0 {
-		if record.Version = past.history[n-1].Number; !replaces {
+		if record.Version = past.history[n-1].Number; !p.replaces {
 			record.Version++
 		}
 		maps.Copy(record.Labels, past.history[n-1].Labels)
@@ -164,21 +186,20 @@ func (c *call) makeRoom(ctx context.Context, history []port.Revision) error {
 }
 
 // carryOut does all that lies between the pending record and the final one.
-func (c *call) carryOut(ctx context.Context, op operation, record *release.Release, past past, objects []*object) error {
-	if err := c.runHooks(ctx, record, op.before); err != nil {
+func (c *call) carryOut(ctx context.Context, p plan) error {
+	if err := c.runHooks(ctx, p.record, p.op.before); err != nil {
 		return err
 	}
-	if err := c.applyAll(ctx, objects, byIdentity(past.objects)); err != nil {
+	if err := c.applyAll(ctx, p.objects, byIdentity(p.past.objects)); err != nil {
 		return err
 	}
-	wanted := byIdentity(objects)
-	if err := c.removeAll(ctx, slices.DeleteFunc(past.objects, func(o *object) bool { return wanted[o.identity()] != nil })); err != nil {
+	if err := c.removeAll(ctx, p.obsolete()); err != nil {
 		return err
 	}
-	if err := c.runHooks(ctx, record, op.after); err != nil {
+	if err := c.runHooks(ctx, p.record, p.op.after); err != nil {
 		return err
 	}
-	for _, old := range past.records {
+	for _, old := range p.past.records {
 		if old.Info.Status == common.StatusDeployed {
 			old.Info.Status = common.StatusSuperseded
 			return c.records.write(ctx, old, false)

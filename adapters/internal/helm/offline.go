@@ -18,28 +18,18 @@ import (
 // DefaultKubeVersion is what a chart sees where there is no cluster to ask.
 const DefaultKubeVersion = "v1.34.0"
 
-// Template gives the manifest of a [port.Render] request and then the chart's hooks, with no cluster. The chart sees
-// the APIs that kubeVersion serves by default, and apiVersions. With an error it gives what was rendered, if that is no YAML.
-func Template(ctx context.Context, request port.Helm, kubeVersion string, apiVersions []string) (text string, _ error) {
+// Template is [Client.Text] with no cluster. The chart sees the APIs that kubeVersion serves by default, and apiVersions.
+func Template(ctx context.Context, request port.Helm, kubeVersion string, apiVersions []string) (text Text, _ error) {
 	version, err := common.ParseKubeVersion(kubeVersion)
 	if err != nil || version.Major != "1" {
-		return "", fmt.Errorf("%q is no version of Kubernetes; write it as %s", kubeVersion, DefaultKubeVersion)
+		return text, fmt.Errorf("%q is no version of Kubernetes; write it as %s", kubeVersion, DefaultKubeVersion)
 	}
 	minor, _ := strconv.Atoi(version.Minor) // The parser has written it.
 	names := append(builtInAPIs(minor), apiVersions...)
 	slices.Sort(names)
 	capabilities := &common.Capabilities{KubeVersion: *version, APIVersions: slices.Compact(names), HelmVersion: common.DefaultCapabilities.HelmVersion}
-	err = guarded(request, func() error {
-		chart, err := prepare(request)
-		if err != nil {
-			return err
-		}
-		out, err := chart.render(ctx, trial(request, capabilities))
-		if text = out.manifest; err != nil {
-			return err
-		}
-		text += out.hookText(true)
-		_, err = parse(text)
+	err = guarded(request, func() (err error) {
+		text, err = textOf(ctx, request, capabilities)
 		return err
 	})
 	return text, err
