@@ -32,6 +32,38 @@ func newIssuer(settings Settings) *issuer {
 	return i
 }
 
+// keepIssued leaves the Secret alone until a certificate is needed. A replica that stands by learns that from its first caller.
+func (s *Servers) keepIssued() {
+	if s.called != nil {
+		select {
+		case <-s.settings.StatefulSets.Wanted:
+		case <-s.called:
+		case <-s.background.Done():
+			return
+		}
+	}
+	s.repeat("CertificateNotIssued", secretInterval, s.issuer.refresh)
+}
+
+// awaitCertificate holds such a caller while its certificate is issued.
+func (s *Servers) awaitCertificate(ctx context.Context, v *server) {
+	current := v.credentials.Load()
+	if s.called == nil || current.certificate != nil {
+		return
+	}
+	select {
+	case s.called <- struct{}{}:
+	default:
+	}
+	ctx, cancel := context.WithTimeout(ctx, transportTimeout)
+	defer cancel()
+	select {
+	case <-current.replaced:
+	case <-ctx.Done():
+	case <-s.background.Done():
+	}
+}
+
 func (i *issuer) refresh(ctx context.Context) error {
 	var all authorities
 	err := untilUncontested(func() (err error) {

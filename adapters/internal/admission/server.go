@@ -49,8 +49,12 @@ func (s *Servers) open(job string, e Endpoint, answer answerer, maxBody int64) (
 	if host, free := strings.CutSuffix(v.URL, ":0"); free {
 		v.URL = fmt.Sprintf("%s:%d", host, listener.Addr().(*net.TCPAddr).Port)
 	}
+	handshake := func(hello *tls.ClientHelloInfo) (*tls.Config, error) {
+		s.awaitCertificate(hello.Context(), v)
+		return v.handshake()
+	}
 	v.web = &http.Server{
-		Handler: s.handler(answer, maxBody), TLSConfig: &tls.Config{GetConfigForClient: v.handshake}, ErrorLog: log.New(transportLog{v.logger}, "", 0),
+		Handler: s.handler(answer, maxBody), TLSConfig: &tls.Config{GetConfigForClient: handshake}, ErrorLog: log.New(transportLog{v.logger}, "", 0),
 		ReadTimeout: transportTimeout, ReadHeaderTimeout: transportTimeout, IdleTimeout: transportTimeout,
 	}
 	s.servers = append(s.servers, v)
@@ -114,7 +118,7 @@ func (v *server) use(certificate *tls.Certificate, bundle []byte) bool {
 	return true
 }
 
-func (v *server) handshake(*tls.ClientHelloInfo) (*tls.Config, error) {
+func (v *server) handshake() (*tls.Config, error) {
 	certificate := v.credentials.Load().certificate
 	if certificate == nil {
 		return nil, errors.New("there is no certificate yet")

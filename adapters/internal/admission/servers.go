@@ -55,6 +55,8 @@ type Servers struct {
 	servers       []*server
 	issuer        *issuer // nil unless a certificate comes from the Secret
 	registrations []*registration
+	// called is nil unless the only webhooks are ones that may never be wanted. It signals a caller that finds no certificate.
+	called chan struct{}
 
 	background context.Context
 	stop       context.CancelFunc
@@ -68,6 +70,9 @@ const closeTimeout = 2 * time.Second
 func Listen(settings Settings) (*Servers, error) {
 	s := &Servers{settings: settings, calls: newCalls(settings.Deliver)}
 	s.background, s.stop = context.WithCancel(context.Background())
+	if sets := settings.StatefulSets; sets != nil && sets.Wanted != nil && len(settings.Routes.Webhooks)+len(settings.Routes.CRDs) == 0 {
+		s.called = make(chan struct{}, 1)
+	}
 	if err := s.listen(); err != nil {
 		s.Close()
 		return nil, err
@@ -107,7 +112,7 @@ func (s *Servers) Maintain() <-chan struct{} {
 		}
 	}
 	if s.issuer != nil {
-		s.goroutines.Go(func() { s.repeat("CertificateNotIssued", secretInterval, s.issuer.refresh) })
+		s.goroutines.Go(s.keepIssued)
 	}
 	var untried sync.WaitGroup
 	for _, r := range s.registrations {
@@ -136,7 +141,7 @@ func (s *Servers) Respond(answer port.Respond) { s.calls.respond(answer) }
 
 // NotReady is why webhooks cannot work yet, or empty. A CRD has no part in it: one that is missing must hold up nothing.
 func (s *Servers) NotReady() string {
-	if s.issuer != nil {
+	if s.issuer != nil && s.called == nil {
 		if problem := s.issuer.obstacle.get(); problem != "" {
 			return problem
 		}

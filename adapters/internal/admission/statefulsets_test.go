@@ -86,15 +86,18 @@ var _ = Describe("the webhooks for StatefulSets", func() {
 		Expect(registered()["webhooks"]).To(ConsistOf(HaveKeyWithValue("name", "old")))
 	})
 
-	It("are not registered before they are wanted, and readiness does not wait for that", func() {
+	It("make no request before they are wanted, and are then served by a replica that stands by", func() {
 		wanted := make(chan struct{})
 		r.StatefulSets.Wanted = wanted
-		eventually(r, r.start().NotReady).Should(BeEmpty())
-		Expect(r.untyped.Actions()).To(BeEmpty())
+		Expect(r.start().NotReady()).To(BeEmpty())
+		r.StatefulSets = &StatefulSets{Configuration: name, Wanted: make(chan struct{})}
+		standby := r.start()
+		Expect(append(r.untyped.Actions(), r.typed.Actions()...)).To(BeEmpty())
 
 		close(wanted)
 
 		Eventually(registered).ShouldNot(BeNil())
+		Expect(r.caller(standby, bundle()).probe()).To(Equal(healthy))
 	})
 
 	DescribeTable("answer", func(ctx context.Context, path, object string, want OmegaMatcher) {
