@@ -2,10 +2,10 @@ package core
 
 import (
 	"cmp"
-	"maps"
 
 	"github.com/davit-operator/davit/core/internal/module"
 	"github.com/davit-operator/davit/internal/module/catalog"
+	"github.com/davit-operator/davit/internal/module/policy"
 	"github.com/davit-operator/davit/internal/module/status"
 )
 
@@ -18,13 +18,11 @@ func (e *Engine) addModules(suffix string) {
 	if c.Loaded == nil {
 		return
 	}
-	labels := map[string]string{"heritage": "addon-operator"}
-	maps.Copy(labels, c.Labels)
 	hooks := e.config.hookSettings()
 	hooks.Prefix, hooks.RetryDelay = c.MetricsPrefix, c.RetryDelay
 	e.modules.Machine = module.New(module.Name+suffix, module.Settings{
-		Catalog: c.Loaded, Namespace: e.config.Namespace, ConfigMap: cmp.Or(c.ConfigMap, "addon-operator"), Labels: labels,
-		Extenders: c.Extenders, IgnoredRelease: c.IgnoredRelease, Drift: catalog.Drift(c.Drift), Hooks: hooks,
+		Catalog: c.Loaded, Namespace: e.config.Namespace, ConfigMap: cmp.Or(c.ConfigMap, "addon-operator"), Labels: policy.ObjectLabels(c.Labels, false),
+		Sources: c.Extenders, IgnoredRelease: c.IgnoredRelease, Drift: catalog.Drift(c.Drift), Hooks: hooks,
 	})
 	e.jobs = append(e.jobs, &job{name: "modules", owner: module.Name + suffix, Machine: e.modules.Machine, problem: starting})
 }

@@ -3,19 +3,11 @@ package module
 import (
 	"bytes"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/davit-operator/davit/core/port"
+	"github.com/davit-operator/davit/internal/module/policy"
 	"github.com/davit-operator/davit/internal/module/values"
-)
-
-// The sources that enable modules, as --applied-module-extenders names them.
-const (
-	staticSource  = "Static"
-	dynamicSource = "DynamicallyEnabled"
-	configSource  = "KubeConfig"
-	scriptSource  = "ScriptEnabled"
 )
 
 const maxReason = 1000
@@ -25,31 +17,8 @@ type verdict struct {
 	why string
 }
 
-func (m *Machine) sources() []string {
-	if len(m.settings.Extenders) > 0 {
-		return m.settings.Extenders
-	}
-	return []string{staticSource, dynamicSource, configSource, scriptSource}
-}
-
-// flagOf is the opinion of the last source that has one.
-func (m *Machine) flagOf(mod *module) verdict {
-	v := verdict{why: "nothing sets " + mod.Key + "Enabled"}
-	for _, source := range m.sources() {
-		var flag *bool
-		var where string
-		switch source {
-		case staticSource:
-			flag, where = mod.Enabled, "a values.yaml"
-		case dynamicSource:
-			flag, where = mod.dynamic, "a global hook"
-		case configSource:
-			flag, where = mod.entry.Enabled, "the ConfigMap"
-		}
-		if flag != nil {
-			v = verdict{on: *flag, why: where + " sets " + mod.Key + "Enabled to " + strconv.FormatBool(*flag)}
-		}
-	}
+func (m *Machine) flagOf(mod *module) (v verdict) {
+	v.on, v.why = m.settings.Sources.Decide(mod.Key, policy.Flags{Static: mod.Enabled, Dynamic: mod.dynamic, ConfigMap: mod.entry.Enabled})
 	return v
 }
 
@@ -65,7 +34,7 @@ func (m *Machine) evaluate(done func(verdicts []verdict, problem string)) {
 	each(m, m.modules, func(mod *module, done func(string)) {
 		v := m.flagOf(mod)
 		// A script that saw no config in place of an invalid one could have the module's release purged.
-		if !v.on || mod.Script == "" || !mod.sound || m.dryRun() || !slices.Contains(m.sources(), scriptSource) {
+		if !v.on || mod.Script == "" || !mod.sound || m.dryRun() || !m.settings.Sources.Has(policy.Script) {
 			take(mod, v)
 			done("")
 			return

@@ -6,13 +6,14 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/davit-operator/davit/core/port"
+	"github.com/davit-operator/davit/internal/module/policy"
 	"github.com/davit-operator/davit/internal/module/values"
 )
 
 // The labels of a revision. The first two are addon-operator's.
 const (
 	checksumLabel      = "moduleChecksum"
-	maintenanceLabel   = "maintenance.deckhouse.io/no-resource-reconciliation"
+	maintenanceLabel   = policy.MaintenanceLabel
 	hooksChecksumLabel = "davit.dev/hooks-checksum"
 	ownerLabel         = "davit.dev/owner"
 )
@@ -74,12 +75,8 @@ func (m *Machine) uninstall(name, reason, why string) step {
 
 // renderRequest has the module's values as they are now.
 func (m *Machine) renderRequest(mod *module) port.Helm {
-	request := port.Helm{
+	return port.Helm{
 		Action: port.Render, Namespace: m.settings.Namespace, Release: mod.Name, Chart: mod.Dir,
-		Values: values.Document(m.global.values, mod.values, nil), ObjectLabels: m.settings.Labels,
+		Values: values.Document(m.global.values, mod.values, nil), ObjectLabels: policy.ObjectLabels(m.settings.Labels, mod.entry.Maintenance),
 	}
-	if mod.entry.Maintenance {
-		request.ObjectLabels = united(request.ObjectLabels, map[string]string{maintenanceLabel: ""})
-	}
-	return request
 }

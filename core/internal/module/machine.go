@@ -16,6 +16,7 @@ import (
 	"github.com/davit-operator/davit/core/internal/timer"
 	"github.com/davit-operator/davit/core/port"
 	"github.com/davit-operator/davit/internal/module/catalog"
+	"github.com/davit-operator/davit/internal/module/policy"
 	"github.com/davit-operator/davit/internal/module/values"
 )
 
@@ -27,7 +28,7 @@ type Settings struct {
 	Catalog              *catalog.Catalog
 	Namespace, ConfigMap string
 	Labels               map[string]string
-	Extenders            []string
+	Sources              policy.Sources
 	IgnoredRelease       string
 	Drift                catalog.Drift
 	// Hooks also has DryRun, the prefix of metrics and the pause after failures.
