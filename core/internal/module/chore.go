@@ -42,8 +42,8 @@ func (c *chore) promote() {
 
 func (c *chore) begin() { c.due, c.queued, c.running, c.notBefore = false, false, true, time.Time{} }
 
-// end takes the result of an attempt, and reports whether that was a success.
-func (m *Machine) end(c *chore, reason, problem string) bool {
+// end takes the result of an attempt, and reports whether that was a success. The subject begins the note about a failure.
+func (m *Machine) end(c *chore, reason, subject, problem string) bool {
 	c.running, m.dirty = false, true
 	if problem == "" {
 		c.failures, c.problem = 0, ""
@@ -55,7 +55,7 @@ func (m *Machine) end(c *chore, reason, problem string) bool {
 		pause = 0
 	}
 	c.due, c.queued, c.problem, c.notBefore = true, false, problem, m.now.Add(pause)
-	m.box.Add(port.Note{Level: port.Error, Reason: reason, Message: problem + "; trying again in " + pause.String(), Until: c.notBefore})
+	m.box.Add(port.Note{Level: port.Error, Reason: reason, Message: subject + problem + "; trying again in " + pause.String(), Until: c.notBefore})
 	return false
 }
 
@@ -80,6 +80,9 @@ type step func(done func(problem string))
 // chain takes the steps in order, until one fails or the flow is no longer wanted. After a stop it just ends.
 func (m *Machine) chain(wanted func() bool, steps ...step) step {
 	return func(done func(string)) {
+		if m.stopped {
+			return
+		}
 		if len(steps) == 0 || wanted != nil && !wanted() {
 			done("")
 			return

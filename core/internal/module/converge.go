@@ -72,7 +72,7 @@ func (m *Machine) takePhase(done func(string)) {
 		if problem != "" {
 			m.box.Measure(m.metrics.convergeErrors, 1)
 		}
-		if m.end(&m.converge.chore, "ConvergeFailed", problem) {
+		if m.end(&m.converge.chore, "ConvergeFailed", "", problem) {
 			if m.phase++; m.phase == idle {
 				m.endConverge()
 			} else {

@@ -143,7 +143,7 @@ func (m *Machine) askEvaluation() {
 func (m *Machine) reevaluate(done func(string)) {
 	m.evaluation.begin()
 	m.evaluate(func(verdicts []verdict, problem string) {
-		if m.end(&m.evaluation, "ConvergeFailed", problem) {
+		if m.end(&m.evaluation, "ConvergeFailed", "", problem) {
 			m.compare(verdicts)
 		} else {
 			m.box.Measure(m.metrics.convergeErrors, 1)

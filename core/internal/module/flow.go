@@ -50,9 +50,8 @@ func (m *Machine) endFlow(mod *module, problem string) bool {
 			errors = m.metrics.deleteErrors
 		}
 		m.box.Measure(errors, 1, mod.Name)
-		problem = "module " + mod.Name + ": " + problem
 	}
-	return m.end(&mod.chore, "ModuleFailed", problem)
+	return m.end(&mod.chore, "ModuleFailed", "module "+mod.Name+": ", problem)
 }
 
 func (m *Machine) ran(mod *module, again, recovered bool) {

@@ -41,14 +41,9 @@ func (m *Machine) noteKept(r port.Revision) {
 	}
 }
 
-// helm drops the answer after a stop, so that no further call follows.
 func (m *Machine) helm(request port.Helm, project port.Projection, then func(port.Released)) {
 	request.Namespace = m.settings.Namespace
-	request.Call = call(m, port.Ref{}, project, func(in port.Released) {
-		if !m.stopped {
-			then(in)
-		}
-	})
+	request.Call = call(m, port.Ref{}, project, then)
 	m.box.Add(request)
 }
 

@@ -54,7 +54,7 @@ func (m *Machine) purgeReleases(done func(string)) {
 	m.purge.begin()
 	var problems []string
 	end := func(string) {
-		m.end(&m.purge, "PurgeFailed", strings.Join(problems, "; "))
+		m.end(&m.purge, "PurgeFailed", "", strings.Join(problems, "; "))
 		done("")
 	}
 	m.inspect("", func(found []port.Revision, problem string) {
