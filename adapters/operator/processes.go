@@ -10,6 +10,8 @@ import (
 type Processes struct {
 	// Env is their environment, apart from the variables that name a run's files. Nil inherits davit's.
 	Env []string
+	// Dir is the working directory of modules' programs. Empty means davit's.
+	Dir string
 	// TempDir gets a folder for each run. Empty means the system's.
 	TempDir string
 	// KeepFiles leaves those folders in place.
@@ -21,5 +23,5 @@ type Processes struct {
 }
 
 func (p Processes) runner(root string) *shell.Runner {
-	return &shell.Runner{Root: root, Env: p.Env, TempDir: p.TempDir, KeepFiles: p.KeepFiles, Logger: p.Logger, ProxyJSON: p.ProxyJSON}
+	return &shell.Runner{Root: root, Env: p.Env, Dir: p.Dir, TempDir: p.TempDir, KeepFiles: p.KeepFiles, Logger: p.Logger, ProxyJSON: p.ProxyJSON}
 }

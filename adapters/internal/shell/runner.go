@@ -30,6 +30,8 @@ type Runner struct {
 	Elsewhere []string
 	// Env is the environment of each hook. Nil inherits davit's.
 	Env []string
+	// Dir is the working directory of a run that names none. Empty means davit's.
+	Dir string
 	// TempDir gets a folder for each run. Empty means the system's.
 	TempDir   string
 	KeepFiles bool
@@ -80,7 +82,7 @@ func (r *Runner) run(ctx context.Context, request port.Run, usage *port.Usage, c
 	logger := r.logger.With(fields...)
 
 	p := process{
-		program: request.Program, dir: request.Dir, args: request.Args, env: slices.Concat(r.env, request.Env),
+		program: request.Program, dir: cmp.Or(request.Dir, r.Dir), args: request.Args, env: slices.Concat(r.env, request.Env),
 		timeout: request.Timeout, grace: cmp.Or(r.Grace, Grace), logger: logger,
 	}
 	if p.env == nil {

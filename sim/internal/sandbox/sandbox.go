@@ -34,8 +34,11 @@ func New() (*Sandbox, error) {
 	if err == nil {
 		root, err = filepath.Abs(root)
 	}
+	if resolved, err := filepath.EvalSymlinks(root); err == nil { // Messages have paths in this form.
+		root = resolved
+	}
 	s := &Sandbox{root: root}
-	for _, name := range []string{"home", "bin", "tmp"} {
+	for _, name := range []string{"home", "bin", "tmp", "work", "files"} {
 		if err == nil {
 			err = os.Mkdir(s.path(name), 0o700)
 		}
@@ -53,6 +56,12 @@ func (s *Sandbox) path(names ...string) string {
 
 // TempDir is for the files of runs.
 func (s *Sandbox) TempDir() string { return s.path("tmp") }
+
+// WorkDir stands for the operator's working directory.
+func (s *Sandbox) WorkDir() string { return s.path("work") }
+
+// FilesDir is for the files that the scenario holds itself.
+func (s *Sandbox) FilesDir() string { return s.path("files") }
 
 // Env has PATH, HOME and KUBECONFIG. stubs is an absolute path, or empty.
 func (s *Sandbox) Env(stubs string) []string {
@@ -115,7 +124,7 @@ func (s *Sandbox) Scrub(text string) string {
 	if !strings.Contains(text, s.root) {
 		return text
 	}
-	text = strings.NewReplacer(s.path("home"), "$HOME", s.TempDir(), "$TMP", s.root, "$TMP").Replace(text)
+	text = strings.NewReplacer(s.FilesDir()+string(filepath.Separator), "", s.WorkDir(), "$PWD", s.path("home"), "$HOME", s.TempDir(), "$TMP", s.root, "$TMP").Replace(text)
 	return runFile.ReplaceAllString(text, "$$TMP/${1}*")
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/davit-operator/davit/sim/internal/helmrecord"
 	"github.com/davit-operator/davit/sim/internal/tree"
 )
 
@@ -45,9 +46,6 @@ var moduleKeys = &table{
 // releaseName is Helm's rule, less its limit on the length.
 var releaseName = regexp.MustCompile(`^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$`)
 
-// storageLabels are those that Helm sets on a record itself.
-var storageLabels = []string{"name", "owner", "status", "version", "createdAt", "modifiedAt"}
-
 // planted returns the entry "release" of an item under "given", if that is one.
 func planted(item tree.Entry) (tree.Entry, bool) {
 	if entries := item.Value.Entries; len(entries) == 1 && strings.EqualFold(entries[0].Key, "release") {
@@ -71,7 +69,7 @@ func (d *decoder) release(parent tree.Entry) Release {
 			r.Status = word(d, e, statuses)
 		case "labels":
 			for _, label := range d.entries(e, "a mapping such as {moduleChecksum: abc}") {
-				if slices.Contains(storageLabels, label.Key) {
+				if helmrecord.IsStorageLabel(label.Key) {
 					d.fail(label.Line, "Helm sets the label %q itself; remove it", label.Key)
 				}
 				r.Labels = append(r.Labels, Flag{Name: label.Key, Value: d.text(label)})

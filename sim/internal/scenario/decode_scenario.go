@@ -151,15 +151,24 @@ func (s *Scenario) manifests() iter.Seq2[Manifest, bool] {
 // needsServer names the first object that the memory backend would not honour.
 func needsServer(s *Scenario) string {
 	for m := range s.manifests() {
-		kind := m.Key.Kind
-		switch version, _ := m.Content["apiVersion"].(string); {
-		case kind.Name == "APIService":
-			return m.Key.String() + " extends the API"
-		case kind.Group == "admissionregistration.k8s.io" && kind.Name != "ValidatingAdmissionPolicy":
-			return m.Key.String() + " takes part in admission"
-		case version != kind.GVK().GroupVersion().String():
-			return m.Key.String() + " must be converted from " + version
+		version, _ := m.Content["apiVersion"].(string)
+		if why := NeedsServer(m.Key, version); why != "" {
+			return why
 		}
+	}
+	return ""
+}
+
+// NeedsServer says why the memory backend would not honour an object that is written in that API version, or is empty.
+func NeedsServer(key kinds.Key, version string) string {
+	switch kind := key.Kind; {
+	case kind == nil:
+	case kind.Name == "APIService":
+		return key.String() + " extends the API"
+	case kind.Group == "admissionregistration.k8s.io" && kind.Name != "ValidatingAdmissionPolicy":
+		return key.String() + " takes part in admission"
+	case version != kind.GVK().GroupVersion().String():
+		return key.String() + " must be converted from " + version
 	}
 	return ""
 }

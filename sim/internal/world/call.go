@@ -21,6 +21,8 @@ type call struct {
 	stream    *stream // that it has opened
 	hook      string  // whose run it is part of
 	hangs     bool    // as a probe
+	// resume is set for a request within a call of Helm. It carries that out, and lets the call go on.
+	resume func()
 }
 
 func isWrite(request port.Request) bool {
@@ -31,31 +33,41 @@ func isWrite(request port.Request) bool {
 	return true
 }
 
-func (w *world) issue(p *process, request port.Request) {
+// newCall finds the fault that a request meets.
+func (w *world) newCall(p *process, request port.Request) *call {
 	c := &call{process: p, request: request, denied: w.denied(verbOf(request), w.keyOf(request.Header().Target).Kind)}
-	if isHooks(request) {
-		c.hook = p.hookBehind(request)
-	}
-	served := w.hooks.serving
 	switch {
 	case c.denied:
 		c.fault.Error = scenario.Forbidden
-	case served == nil:
+	case w.hooks.serving == nil:
 		c.fault = w.matchFault(p, request)
 	}
-	if served != nil && c.hook != "" {
+	return c
+}
+
+func (w *world) issue(p *process, request port.Request) {
+	c := w.newCall(p, request)
+	if isHooks(request) {
+		c.hook = p.hookBehind(request)
+	}
+	if served := w.hooks.serving; served != nil && c.hook != "" {
 		served.calls = append(served.calls, c)
 		return
 	}
 	w.witnessRequest(c)
+	w.dispatch(c)
+}
+
+// dispatch puts a call on its way.
+func (w *world) dispatch(c *call) {
 	if c.fault.Error == scenario.LandsAfterCrash {
 		w.WakeAt(w.now, func() {
 			w.late = append(w.late, c)
-			w.crash(p, ", with that request still on its way")
+			w.crash(c.process, ", with that request still on its way")
 		})
 		return
 	}
-	p.calls[request.Header().ID] = c
+	c.process.calls[c.request.Header().ID] = c
 	w.schedule(c)
 }
 
@@ -78,6 +90,7 @@ func (w *world) cancel(p *process, id port.ID) {
 	for other, c := range p.calls {
 		c.cancelled = c.cancelled || meant(other)
 	}
+	w.abandonHelm(p, meant)
 	before := len(p.streams)
 	p.dropStreams(func(s *stream) bool { return meant(s.request.ID) })
 	p.watches = max(p.watches-(before-len(p.streams)), 0)
@@ -96,30 +109,63 @@ func (w *world) landLateWrites() bool {
 	return true
 }
 
-func (w *world) carryOut(c *call) {
-	p, write := c.process, isWrite(c.request)
-	alive := !p.ended || p.draining(w.now) && (write || isLease(c.request) || c.hook != "")
+// senderAlive reports whether the process is there to send the request, or to take its answer.
+func (w *world) senderAlive(c *call) bool {
+	return !c.process.ended || c.process.draining(w.now) && (isWrite(c.request) || isLease(c.request) || c.hook != "" || isModules(c.request))
+}
+
+// arrives reports whether a request that is due reaches the cluster.
+func (w *world) arrives(c *call) bool {
+	p, write, alive := c.process, isWrite(c.request), w.senderAlive(c)
 	switch {
 	case c.fault.Error == scenario.CrashBefore:
 		w.crash(p, " before that request is sent")
-		return
+		return false
 	case !alive && !write, c.cancelled && (!write || c.fault.Delay == 0):
-		return
+		return false
 	case !alive:
 		w.record(Entry{Kind: Fault, Object: w.subjectOf(c.request), Text: aRequest(c.request) + " of the ended process reaches the API server"})
 	case c.cancelled && !isLease(c.request):
 		w.reach("write landed after it was given up")
 		w.record(Entry{Kind: Fault, Object: w.subjectOf(c.request), Text: aRequest(c.request) + " that " + p.title() + " has given up reaches the API server"})
 	}
-	var reply port.Reply
-	var takes time.Duration
-	if probe, ok := c.request.(port.Exec); ok {
-		reply, takes = w.probe(c, probe)
-	} else if isHooks(c.request) {
-		reply, takes = w.sendForHook(c)
-	} else {
-		reply = w.send(c)
+	return true
+}
+
+// reply carries out any request but a call of Helm. Its answer is due after the given time.
+func (w *world) reply(c *call) (port.Reply, time.Duration) {
+	switch r := c.request.(type) {
+	case port.Exec:
+		return w.probe(c, r)
+	case port.Run:
+		if asksConfig(r) {
+			return w.askConfig(c.process, r), 0
+		}
+		return w.runHook(c.process, r)
 	}
+	switch {
+	case isHooks(c.request):
+		return w.sendForHook(c), 0
+	case isModules(c.request):
+		return w.sendForModule(c), 0
+	}
+	return w.send(c), 0
+}
+
+func (w *world) carryOut(c *call) {
+	if c.resume != nil {
+		c.resume()
+		return
+	}
+	p, write, alive := c.process, isWrite(c.request), w.senderAlive(c)
+	if !w.arrives(c) {
+		return
+	}
+	if helm, ok := c.request.(port.Helm); ok {
+		w.beginHelm(c, helm)
+		return
+	}
+	reply, takes := w.reply(c)
 	if !alive && reply.Failed() == nil {
 		w.reach("write landed after a crash")
 	}

@@ -57,6 +57,14 @@ func (w *world) shown(text string) string {
 	return strings.Join(parts, hidden)
 }
 
+// scrubbed is a text with no name in it that differs from run to run.
+func (w *world) scrubbed(text string) string {
+	if w.hooks.sandbox == nil {
+		return text
+	}
+	return w.hooks.sandbox.Scrub(text)
+}
+
 // aroundPieces splits a text at each stretch that is part of a long value.
 func (c *censor) aroundPieces(text string) (parts []string) {
 	kept := 0
@@ -102,7 +110,8 @@ func (c *censor) scan(log []cluster.Change) {
 		if name := shownKey(change).Name; name != change.Key.Name {
 			c.standIns[change.Key.Name] = name
 		}
-		if secret, ok := change.After.(*corev1.Secret); ok {
+		_, isRecord := recordOf(change)
+		if secret, ok := change.After.(*corev1.Secret); ok && !isRecord {
 			for _, value := range secret.Data {
 				for _, spelling := range spellingsOf(value) {
 					c.hide(spelling)

@@ -25,7 +25,7 @@ func (w *world) checkAlways() {
 		return
 	}
 	checks := w.scenario.Always
-	if w.process == nil || w.scenario.Replicas > 0 {
+	if w.process == nil || w.scenario.Replicas > 0 || w.scenario.Modules {
 		checks = slices.DeleteFunc(slices.Clone(checks), w.needsWhatIsDown)
 	}
 	if mismatches := w.evaluate(checks); len(mismatches) > 0 && !w.over() {
@@ -55,6 +55,8 @@ func (w *world) needsWhatIsDown(check scenario.Check) bool {
 		return len(w.measured(c.Replica)) == 0 || c.Replica == 0 && w.process == nil
 	case scenario.Explains:
 		return w.process == nil
+	case scenario.Valued, scenario.ModuleIs, scenario.Enabled:
+		return w.moduleStatus() == nil
 	}
 	return false
 }
@@ -101,7 +103,7 @@ func (w *world) test(claim scenario.Claim) []Mismatch {
 	case scenario.Probes:
 		return w.forEach(c.Pod, func(k key) []Mismatch { return testProbes(k, c.Count, w.counts.probes[k]) })
 	}
-	return w.testHooks(claim)
+	return w.testModules(claim)
 }
 
 func (w *world) testCount(what string, workload kinds.Key, wanted scenario.Count, actual int) []Mismatch {

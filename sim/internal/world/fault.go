@@ -37,9 +37,16 @@ func (f *fault) mayHitElection() bool {
 	return reaches && slices.Contains([]string{"", "get", "watch", "create", "update"}, f.Verb)
 }
 
+func (f *fault) mayHitInspection() bool {
+	return (f.Resource == nil || f.Resource == kinds.Secret) && (f.Object.Kind == nil || f.Object.Kind == kinds.Secret) &&
+		slices.Contains([]string{"", "get", "list"}, f.Verb)
+}
+
 func (f *fault) matches(p *process, request port.Request, key kinds.Key) bool {
 	_, runs := request.(port.Run)
-	if _, resolves := request.(port.Resolve); resolves || runs && !f.HitsRuns() { // Most look-ups of a kind never leave the process.
+	_, helm := request.(port.Helm)
+	_, resolves := request.(port.Resolve) // Most look-ups of a kind never leave the process.
+	if resolves || runs && (!f.HitsRuns() || asksConfig(request)) || helm && !f.HitsHelm() {
 		return false
 	}
 	return (f.Replica == 0 || int(f.Replica) == p.replica) && (f.Verb == "" || f.Verb == verbOf(request)) &&

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"k8s.io/apimachinery/pkg/util/json"
 
@@ -50,6 +49,9 @@ func (w *world) testContexts(subject string, wanted []any, run *hookRun) []Misma
 }
 
 func (w *world) contextsOf(run *hookRun) (contexts []any) {
+	if run.contexts == nil {
+		return nil
+	}
 	var text bytes.Buffer
 	_, err := run.contexts.WriteTo(&text)
 	w.abort(cmp.Or(err, json.Unmarshal(text.Bytes(), &contexts)))
@@ -65,25 +67,24 @@ func describeContext(context any) string {
 }
 
 func (w *world) testOrder(c scenario.HookOrder) []Mismatch {
-	const most = 30
+	recent := w.hooks.recent
+	if !c.HasStages() {
+		recent = slices.DeleteFunc(slices.Clone(recent), func(run *hookRun) bool { return run.stage != "" })
+	}
 	var wanted, got []string
 	for _, run := range c.Runs {
 		wanted = append(wanted, run.String())
 	}
-	for _, run := range w.hooks.recent {
-		got = append(got, run.hook)
+	for _, run := range recent {
+		got = append(got, scenario.Turn{Contexts: scenario.Contexts{Hook: run.hook}, Stage: run.stage}.String())
 	}
-	if !slices.Equal(wanted, got) {
-		if len(got) > most {
-			got = append(got[:most], fmt.Sprintf("and %d more", len(got)-most))
-		}
-		list := func(names []string) string { return cmp.Or(strings.Join(names, ", "), "none") }
-		return []Mismatch{{Subject: "runs of hooks since the previous expect", Expected: list(wanted), Actual: list(got)}}
+	if mismatches := testSequence(kinds.Key{}, "runs of hooks", wanted, got); mismatches != nil {
+		return mismatches
 	}
 	var all []Mismatch
 	for i, run := range c.Runs {
 		if run.List != nil {
-			all = append(all, w.testContexts(fmt.Sprintf("contexts of run %d (%s)", i+1, run.Hook), run.List, w.hooks.recent[i])...)
+			all = append(all, w.testContexts(fmt.Sprintf("contexts of run %d (%s)", i+1, run.Hook), run.List, recent[i])...)
 		}
 	}
 	return all

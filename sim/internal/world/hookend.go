@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/davit-operator/davit/core/port"
 	hookconfig "github.com/davit-operator/davit/internal/hook/config"
 )
 
@@ -20,7 +21,7 @@ type hookEnding struct {
 	ticks  []*time.Time // the next of each schedule
 	// failures counts those in the epilogue.
 	failures int
-	// muted makes each later run succeed with no process.
+	// muted makes later runs succeed with no process.
 	muted bool
 }
 
@@ -38,6 +39,21 @@ func (w *world) windDown(crontab hookconfig.Crontab) *hookconfig.Crontab {
 	return &crontab
 }
 
+// isMuted spares the programs of modules, which make the values, unless a schedule runs them.
+func (w *world) isMuted(request port.Run) bool {
+	if !w.hooks.muted || w.hooks.serving != nil {
+		return false
+	}
+	if !isModules(request) {
+		return true
+	}
+	contexts := w.contextsOf(runOf(request))
+	return len(contexts) > 0 && !slices.ContainsFunc(contexts, func(context any) bool {
+		fields, _ := context.(map[string]any)
+		return fields["type"] != "Schedule"
+	})
+}
+
 // healHooks comes before any time passes in the epilogue.
 func (w *world) healHooks() {
 	clear(w.hooks.behaviour)
@@ -49,11 +65,11 @@ func (w *world) healHooks() {
 // and a hook may well fail for ever, or write at each start.
 func (w *world) settleHooks() {
 	h := &w.hooks
-	if !w.scenario.Hooks || w.over() {
+	if !w.scenario.RunsPrograms() || w.over() {
 		return
 	}
 	limit := w.events + endingEvents
-	givenUp := func() bool { return h.failures >= endingFailures || w.events > limit }
+	givenUp := func() bool { return h.failures >= endingFailures || w.events > limit || w.modulesFail() }
 	rests := func() bool {
 		return givenUp() || w.idle() && !slices.ContainsFunc(h.ticks, func(due *time.Time) bool { return due.After(w.now) })
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"slices"
 	"time"
 
 	"github.com/davit-operator/davit/core/port"
@@ -31,7 +32,9 @@ type behaviour struct {
 
 type hookRun struct {
 	hook     string
-	contexts io.WriterTo
+	contexts io.WriterTo // nil for a script that gets none
+	// stage is set for other work of a module, and hook then names the release or the CRD.
+	stage scenario.Stage
 }
 
 // history is what expectations ask about the runs.
@@ -42,7 +45,9 @@ type history struct {
 	// burst counts the runs at burstAt.
 	burst, burstLimit int
 	burstAt           time.Time
-	wrote             bool // since the last run
+	wrote             bool           // since the last run
+	repeats           map[string]int // of each piece of the modules' work at burstAt
+	repeatLimit       int
 	// allowance, if above zero, is the number of the run that ends a look ahead.
 	allowance, total int
 }
@@ -66,20 +71,22 @@ func (w *world) setHook(a scenario.Hook) {
 	})
 }
 
-// sendForHook is send for a request of the hook job. Its answer is due after the given time.
-func (w *world) sendForHook(c *call) (reply port.Reply, takes time.Duration) {
-	if run, ok := c.request.(port.Run); ok {
-		return w.runHook(c.process, run)
-	}
+// sendForHook is send for any request of the hook job but a run.
+func (w *world) sendForHook(c *call) port.Reply {
 	w.prepareFor(c.request)
 	from := len(w.backend.State().Log)
-	reply = w.send(c)
+	reply := w.send(c)
 	w.attribute(from, c.hook)
+	w.noteLasting(c, reply)
+	return reply
+}
+
+// noteLasting knows the failures that no healing ends: it gives no hook its kind, or the permission to watch it.
+func (w *world) noteLasting(c *call, reply port.Reply) {
 	_, resolves := c.request.(port.Resolve)
 	if (resolves || c.request.Header().Target.Name == "" && !isWrite(c.request)) && reply.Failed() != nil && (c.denied || c.fault.Error == "") {
-		w.refused = true // No healing gives a hook its kind, or the permission to watch it.
+		w.refused = true
 	}
-	return reply, 0
 }
 
 // runHook runs the real process at once. Only its answer waits for the fake clock.
@@ -88,7 +95,7 @@ func (w *world) runHook(p *process, request port.Run) (port.Ran, time.Duration) 
 	unrun := func(failure *port.Failure) port.Ran {
 		return port.Ran{ID: request.ID, View: request.Read(make([][]byte, len(request.Files)), failure != nil), Failure: failure}
 	}
-	if h.muted && h.serving == nil || !w.countRun(request) {
+	if w.isMuted(request) || !w.countRun(request) {
 		return unrun(nil), 0
 	}
 	b := h.behaviour[request.Name]
@@ -110,17 +117,32 @@ func (w *world) runHook(p *process, request port.Run) (port.Ran, time.Duration) 
 	if forced != nil {
 		ran = unrun(forced)
 	}
-	ran.Usage = port.Usage{} // It differs from run to run.
 	return ran, b.takes
+}
+
+func runOf(request port.Run) *hookRun {
+	run := &hookRun{hook: request.Name}
+	if first := request.Files[0]; slices.Contains(first.Variables, "BINDING_CONTEXT_PATH") {
+		run.contexts = first.Content
+	}
+	return run
+}
+
+// beginBurst starts the counts anew if time has passed, or a step has written.
+func (w *world) beginBurst() {
+	if h := &w.hooks; !h.burstAt.Equal(w.now) {
+		h.burst, h.burstAt, h.repeatLimit = 0, w.now, maxBurst+w.logged
+		clear(h.repeats)
+	}
 }
 
 // countRun reports whether the run may go ahead.
 func (w *world) countRun(request port.Run) bool {
-	h, run := &w.hooks, &hookRun{hook: request.Name, contexts: request.Files[0].Content}
-	if !h.burstAt.Equal(w.now) {
-		h.burst, h.burstAt = 0, w.now
+	h, run := &w.hooks, runOf(request)
+	if isModules(request) && !w.mayRepeat("a run of "+request.Name) {
+		return false
 	}
-	if h.burst == 0 {
+	if w.beginBurst(); h.burst == 0 {
 		h.burstLimit = maxBurst + w.logged
 	}
 	if h.wrote {
@@ -143,8 +165,9 @@ func (w *world) execute(p *process, request port.Run) (ran port.Ran) {
 	defer cancel()
 	outer := h.running
 	h.running, request.Timeout = request.Name, 0
+	request.Fields = append(slices.Clip(request.Fields), port.Field{Key: runField, Value: request.Name})
 	h.errands.DuringAlso(h.writes, func() { ran, _ = p.driver.Do(ctx, request).(port.Ran) })
-	h.running = outer
+	h.running, ran.Usage = outer, port.Usage{} // That differs from run to run.
 	w.recordOutput(p, request.Name)
 	if what := h.sandbox.Tripped(); what != "" {
 		w.needServer("the hook %s %s", request.Name, what)

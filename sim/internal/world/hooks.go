@@ -14,6 +14,7 @@ import (
 	"github.com/davit-operator/davit/core"
 	"github.com/davit-operator/davit/core/port"
 	hookconfig "github.com/davit-operator/davit/internal/hook/config"
+	"github.com/davit-operator/davit/internal/module/catalog"
 	"github.com/davit-operator/davit/internal/suggest"
 	"github.com/davit-operator/davit/sim/internal/cluster"
 	"github.com/davit-operator/davit/sim/internal/kinds"
@@ -30,8 +31,10 @@ type hooks struct {
 	sandbox   *sandbox.Sandbox
 	processes operator.Processes
 	// alive ends when a hook trips the wire.
-	alive  context.Context
-	loaded map[string]core.HooksConfig // by folder, as the flags name it
+	alive    context.Context
+	loaded   map[string]core.HooksConfig // by folder, as the flags name it
+	catalogs map[string]*catalog.Catalog // by [readingOf]
+	configs  map[string][][]byte         // what modules' hooks have printed under --config, by command
 	// errands are the calls of webhooks, and writes those that hooks send by themselves. Both are nil on memory.
 	errands, writes cluster.Errands
 
@@ -56,16 +59,29 @@ func (w *world) needServer(format string, args ...any) {
 	}
 }
 
+// unpack makes the sandbox, with the scenario's own files in it.
+func (w *world) unpack() {
+	if !w.scenario.RunsPrograms() {
+		return
+	}
+	box, err := sandbox.New()
+	if w.abort(err); err != nil {
+		return
+	}
+	w.hooks.sandbox, w.closers = box, append(w.closers, box.Close)
+	unpacked, err := w.scenario.Unpack(box.FilesDir())
+	if w.abort(err); err == nil {
+		w.scenario = unpacked
+	}
+}
+
 func (w *world) setUpHooks() {
 	w.log.expect(w.scenario)
-	if !w.scenario.Hooks || w.over() {
+	if !w.scenario.RunsPrograms() || w.over() {
 		return
 	}
 	h := &w.hooks
-	var err error
-	if h.sandbox, err = sandbox.New(); err == nil {
-		err = w.connectHooks()
-	}
+	err := w.connectHooks()
 	stubs := w.scenario.Path(w.scenario.Stubs)
 	if stubs != "" && err == nil {
 		stubs, err = filepath.Abs(stubs)
@@ -73,18 +89,21 @@ func (w *world) setUpHooks() {
 	if w.abort(err); w.over() {
 		return
 	}
-	h.processes = operator.Processes{Env: h.sandbox.Env(stubs), TempDir: h.sandbox.TempDir(), Logger: slog.New(logHandler{log: &w.log})}
+	h.processes = operator.Processes{Env: h.sandbox.Env(stubs), Dir: h.sandbox.WorkDir(), TempDir: h.sandbox.TempDir(), Logger: slog.New(logHandler{log: &w.log})}
 	for _, variable := range w.scenario.Env {
 		h.processes.Env = append(h.processes.Env, variable.Name+"="+variable.Value)
 	}
 	h.loaded, h.behaviour = map[string]core.HooksConfig{}, map[string]behaviour{}
-	h.counts, h.latest = map[string]int{}, map[string]*hookRun{}
+	h.catalogs, h.configs = map[string]*catalog.Catalog{}, map[string][][]byte{}
+	h.counts, h.latest, h.repeats = map[string]int{}, map[string]*hookRun{}, map[string]int{}
 	for _, flags := range w.scenario.FlagSets() {
 		if config, err := w.scenario.Config(flags); err == nil && !w.over() {
 			w.loadHooks(config)
+			w.loadModules(config)
 		}
 	}
 	w.checkHookNames()
+	w.checkModuleNames()
 }
 
 func (w *world) connectHooks() error {
@@ -92,10 +111,10 @@ func (w *world) connectHooks() error {
 	server, isReal := w.backend.(cluster.Server)
 	if !isReal {
 		alive, trip := context.WithCancel(w.ctx)
-		h.alive, w.closers = alive, append(w.closers, trip, h.sandbox.Close)
+		h.alive, w.closers = alive, append(w.closers, trip)
 		return h.sandbox.Guard(w.ctx, trip)
 	}
-	h.alive, h.writes, w.closers = w.ctx, make(cluster.Errands), append(w.closers, h.sandbox.Close)
+	h.alive, h.writes = w.ctx, make(cluster.Errands)
 	config, err := server.Expose(h.writes, func(from int, err error) {
 		w.abort(err)
 		if w.attribute(from, h.running); h.serving == nil {
@@ -114,9 +133,21 @@ func (w *world) loadHooks(config core.Config) {
 	if _, done := h.loaded[folder]; done || folder == "" {
 		return
 	}
+	w.load(&config, operator.LoadHooks)
+	for _, hook := range config.Hooks.Loaded {
+		for _, binding := range hook.Bindings {
+			w.followBinding(hook, binding)
+		}
+	}
+	h.loaded[folder] = config.Hooks
+}
+
+// load reads folders as the operator does before it starts. Its warnings become the result's notes.
+func (w *world) load(config *core.Config, read func(context.Context, *core.Config, operator.Processes) error) {
+	h := &w.hooks
 	config.Hooks.Timeout = w.patience() // The flag's is on the fake clock.
 	var err error
-	h.errands.DuringAlso(h.writes, func() { err = operator.LoadHooks(h.alive, &config, h.processes) })
+	h.errands.DuringAlso(h.writes, func() { err = read(h.alive, config, h.processes) })
 	if what := h.sandbox.Tripped(); what != "" {
 		w.needServer("a hook %s under --config", what)
 	}
@@ -124,15 +155,9 @@ func (w *world) loadHooks(config core.Config) {
 		w.abort(errors.New(h.sandbox.Scrub(strings.ReplaceAll(err.Error(), "\n", "; "))))
 	}
 	for _, line := range w.log.take("").lines {
-		parts := slices.DeleteFunc([]string{line.message, line.fields["file"], line.fields["detail"]}, func(part string) bool { return part == "" })
-		w.result.Notes = append(w.result.Notes, strings.Join(parts, ": "))
+		parts := slices.DeleteFunc([]string{line.message, line.fields["module"], line.fields["file"], line.fields["detail"]}, func(part string) bool { return part == "" })
+		w.result.Notes = append(w.result.Notes, h.sandbox.Scrub(strings.Join(parts, ": ")))
 	}
-	for _, hook := range config.Hooks.Loaded {
-		for _, binding := range hook.Bindings {
-			w.followBinding(hook, binding)
-		}
-	}
-	h.loaded[folder] = config.Hooks
 }
 
 func (w *world) followBinding(hook *hookconfig.Hook, binding *hookconfig.Binding) {
@@ -150,7 +175,7 @@ func (w *world) followBinding(hook *hookconfig.Hook, binding *hookconfig.Binding
 }
 
 func (w *world) checkHookNames() {
-	var names []string
+	_, names := w.catalogued()
 	for _, folder := range slices.Sorted(maps.Keys(w.hooks.loaded)) {
 		for _, hook := range w.hooks.loaded[folder].Loaded {
 			names = append(names, hook.Name)
@@ -161,6 +186,9 @@ func (w *world) checkHookNames() {
 			continue
 		}
 		fix := "name an executable file by its path under the hooks folder"
+		if !w.scenario.Hooks {
+			fix = `name an executable file as in "web/hooks/a.sh" or "web/enabled", by its path from the module`
+		}
 		if nearest, ok := suggest.Nearest(name, names); ok {
 			fix = fmt.Sprintf("did you mean %q?", nearest)
 		} else if len(names) > 0 {
@@ -174,12 +202,17 @@ func (w *world) checkHookNames() {
 func (w *world) withHooks(config core.Config) core.Config {
 	found := w.hooks.loaded[config.Hooks.Dir]
 	config.Hooks.Dir, config.Hooks.Loaded = found.Dir, found.Loaded
+	config.Modules.Loaded = w.hooks.catalogs[readingOf(config.Modules)]
 	return config
+}
+
+func hasPrograms(config core.Config) bool {
+	return len(config.Hooks.Loaded) > 0 || config.Modules.Loaded != nil
 }
 
 func (w *world) processesOf(config core.Config) operator.Processes {
 	processes := w.hooks.processes
-	if len(config.Hooks.Loaded) > 0 {
+	if hasPrograms(config) {
 		processes.ProxyJSON = w.scenario.Hosting(w.flags).Processes.ProxyJSON
 	}
 	return processes
@@ -208,7 +241,7 @@ func (w *world) prepareFor(request port.Request) {
 	if kind := w.keyOf(target).Kind; kind != nil {
 		w.abort(w.backend.Track(kind))
 	} else if _, watches := request.(port.Watch); watches {
-		w.abort(fmt.Errorf("a hook watches %s in %s, which the simulator cannot follow; test it on a cluster", target.Resource.Plural, target.Resource.APIVersion()))
+		w.abort(fmt.Errorf("a hook or a module watches %s in %s, which the simulator cannot follow; test it on a cluster", target.Resource.Plural, target.Resource.APIVersion()))
 	}
 }
 
@@ -221,6 +254,14 @@ func (w *world) attribute(from int, hook string) {
 			continue
 		}
 		change.Hook, w.hooks.wrote = hook, true
+	}
+	w.learnKinds(from)
+}
+
+// learnKinds follows the kinds that the log's entries from an index on define.
+func (w *world) learnKinds(from int) {
+	state := w.backend.State()
+	for _, change := range state.Log[from:] {
 		if change.Key.Kind == kinds.CRD && change.After != nil && state.DefinedBy(change.Key.Name) == nil {
 			kind, _ := kinds.FromCRD(cluster.SpecOf(change.After))
 			w.abort(w.backend.Track(&kind))
@@ -230,7 +271,7 @@ func (w *world) attribute(from int, hook string) {
 
 // definedByHook reports whether it is a kind that the scenario cannot name.
 func (w *world) definedByHook(kind *kinds.Kind) bool {
-	return w.scenario.Hooks && kind.Custom && !slices.Contains(w.scenario.Kinds, kind)
+	return w.scenario.RunsPrograms() && kind.Custom && !slices.Contains(w.scenario.Kinds, kind)
 }
 
 // hookEntry is the timeline's for a hook's write.

@@ -20,6 +20,9 @@ const (
 	shownBytes = 500
 )
 
+// runField carries the name of a run to the lines that it logs.
+const runField = "simulated run"
+
 // logLine is one of a hook or of the operator.
 type logLine struct {
 	hook, level, message string
@@ -133,9 +136,8 @@ func (h logHandler) Handle(_ context.Context, record slog.Record) error {
 	for _, attr := range h.attrs {
 		add(attr)
 	}
-	if line.fields["task"] != "" {
-		line.hook = line.fields["hook"]
-	}
+	line.hook = line.fields[runField]
+	delete(line.fields, runField)
 	record.Attrs(add)
 	h.log.count(line)
 	h.log.keep(line)

@@ -1,6 +1,8 @@
 package world
 
 import (
+	"cmp"
+
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/davit-operator/davit/core/port"
@@ -24,6 +26,9 @@ func (w *world) nameOf(ref port.Ref) string {
 func (w *world) subjectOf(request port.Request) string {
 	if run, ok := request.(port.Run); ok {
 		return run.Name
+	}
+	if helm, ok := request.(port.Helm); ok {
+		return "release " + cmp.Or(helm.Release, "*")
 	}
 	if create, ok := request.(port.Create); ok {
 		if _, isEvent := create.Object.(*corev1.Event); isEvent {

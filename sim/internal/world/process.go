@@ -9,6 +9,7 @@ import (
 
 	"github.com/davit-operator/davit/adapters/operator"
 	"github.com/davit-operator/davit/core/port"
+	"github.com/davit-operator/davit/sim/internal/gate"
 	"github.com/davit-operator/davit/sim/internal/judge"
 	"github.com/davit-operator/davit/sim/internal/scenario"
 )
@@ -90,7 +91,11 @@ func (w *world) start(index int) {
 	config.Entropy = sha256.Sum256(fmt.Appendf(nil, "%d %d", w.scenario.Seed, w.starts))
 	w.starts++
 	p := &process{calls: map[port.ID]*call{}, drain: drainTimeout}
-	if len(config.Hooks.Loaded) > 0 {
+	client, loose := w.backend.Client(), w.backend.Dynamic()
+	if config.Modules.Loaded != nil {
+		client, loose = gate.Gate(w.gate).Typed(client), gate.Gate(w.gate).Dynamic(loose)
+	}
+	if hasPrograms(config) {
 		p.drain, p.patched = hookDrainTimeout, map[port.Ref]string{}
 	}
 	if config.Leader.Enabled {
@@ -99,8 +104,9 @@ func (w *world) start(index int) {
 	}
 	p.settings = settingsOf(config)
 	p.driver = operator.NewDriver(config, operator.Ports{
-		Client: w.backend.Client(), Dynamic: w.backend.Dynamic(), Server: "the simulator", Clock: w.clock,
+		Client: client, Dynamic: loose, Server: "the simulator", Clock: w.clock,
 		Processes: w.processesOf(config),
+		AwaitHook: w.awaitHook,
 		Exec:      w.exec,
 		Note:      func(n port.Note) { w.noted(p, n) },
 		Respond:   func(answer port.Respond) { w.respond(p, answer) },
@@ -157,7 +163,7 @@ func (w *world) end(p *process, how string) {
 // deliver gives an input to a process, if it still lives.
 func (w *world) deliver(p *process, in port.Input) {
 	switch in.(type) {
-	case port.Answered, port.Posted, port.Ran, port.Resolved, port.Tick:
+	case port.Answered, port.Posted, port.Ran, port.Resolved, port.Released, port.Tick:
 		if p.ended && !p.draining(w.now) {
 			return
 		}

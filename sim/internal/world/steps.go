@@ -12,7 +12,7 @@ import (
 func (w *world) perform(step *scenario.Step) {
 	w.step = step.Pos
 	switch a := step.Action.(type) {
-	case scenario.Apply, scenario.Patch, scenario.Delete, scenario.Undo:
+	case scenario.Apply, scenario.Patch, scenario.Delete, scenario.Undo, scenario.Release:
 		w.write(step)
 	case scenario.Wait:
 		w.runUntil(w.now.Add(a.Duration), never)

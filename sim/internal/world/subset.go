@@ -52,10 +52,10 @@ func asStored(kind *kinds.Kind, fields scenario.Fields) scenario.Fields {
 type subset struct {
 	key        kinds.Key
 	mismatches []Mismatch
-	// The rest is for a binding context: how to match a list's items that have no names, and how to word a mismatch.
-	byPosition bool
-	subject    string
-	shown      func(string) string
+	// The rest is for what is no object: how to match a list's items that have no names and an empty map, and how to word a mismatch.
+	byPosition, exactlyEmpty bool
+	subject                  string
+	shown                    func(string) string
 }
 
 func (s *subset) compare(path string, wanted, stored, live any) {
@@ -63,7 +63,7 @@ func (s *subset) compare(path string, wanted, stored, live any) {
 	case map[string]any:
 		have, ok := live.(map[string]any)
 		kept, _ := stored.(map[string]any)
-		if !ok && (live != nil || len(want) == 0 && kept != nil) {
+		if !ok && (live != nil || len(want) == 0 && kept != nil) || s.exactlyEmpty && len(want) == 0 && len(have) > 0 {
 			s.differ(path, wanted, live)
 			return
 		}
@@ -174,8 +174,8 @@ func showAs(value any, fit func(string) string) string {
 }
 
 func (s *subset) differ(path string, wanted, live any) {
-	if s.byPosition {
-		s.mismatches = append(s.mismatches, Mismatch{Subject: s.subject + " " + path, Expected: showAs(wanted, s.shown), Actual: showAs(live, s.shown)})
+	if s.subject != "" {
+		s.mismatches = append(s.mismatches, Mismatch{Subject: strings.TrimSpace(s.subject + " " + path), Expected: showAs(wanted, s.shown), Actual: showAs(live, s.shown)})
 		return
 	}
 	m := Mismatch{Object: s.key, Subject: s.key.String() + " " + path, Expected: show(wanted), Actual: show(live)}

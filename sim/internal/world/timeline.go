@@ -69,6 +69,9 @@ func (w *world) recordChange(c cluster.Change, actor model.Actor, r restart) {
 	if stage, ok := entered(c); ok {
 		e.Text += "; now " + stage.String()
 	}
+	if record, ok := recordOf(c); ok {
+		e.Object, e.Text = "release "+record.Name, describeRevision(c, record)
+	}
 	w.record(e)
 }
 

@@ -107,7 +107,7 @@ func (w *world) called(p *process, in port.Input) {
 	h.serving = served
 	defer func() { h.serving = served.outer }()
 	for w.deliver(p, in); len(served.calls) > 0; served.calls = served.calls[1:] {
-		reply, _ := w.sendForHook(served.calls[0])
+		reply, _ := w.reply(served.calls[0])
 		w.answer(served.calls[0], reply)
 	}
 	if !served.answered {

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/davit-operator/davit/core"
+	"github.com/davit-operator/davit/core/port"
 	"github.com/davit-operator/davit/sim/internal/cluster"
 	"github.com/davit-operator/davit/sim/internal/judge"
 	"github.com/davit-operator/davit/sim/internal/kinds"
@@ -82,6 +83,7 @@ type world struct {
 	late      []*call // writes that land after the next start
 	troubles
 	hooks   hooks
+	helms   helms
 	log     journal
 	closers []func()
 
@@ -101,7 +103,7 @@ func Run(ctx context.Context, s *scenario.Scenario, options Options) *Result {
 		result:  &Result{Scenario: s, Reached: map[string]int{}},
 		random:  rand.New(rand.NewPCG(s.Seed, 0)),
 		applied: map[kinds.Key]scenario.Fields{}, lags: map[*kinds.Kind]time.Duration{},
-		counts: newCounts(), step: s.Pos,
+		counts: newCounts(), step: s.Pos, helms: helms{inspected: map[string]port.Released{}},
 		replicas: make([]*process, max(s.Replicas, 1)), lives: make([]int, s.Replicas),
 	}
 	w.init(s.Start)
@@ -112,6 +114,7 @@ func Run(ctx context.Context, s *scenario.Scenario, options Options) *Result {
 	w.model = model.New(w.backend, &w.scheduler)
 	w.run.History, w.run.Reach = &w.model.History, w.reach
 	w.play()
+	w.closeHelm()
 	w.censorTimeline()
 	for _, p := range w.processes() {
 		p.closeStreams()
@@ -151,9 +154,14 @@ func (w *world) setUp() {
 	for _, kind := range w.scenario.Kinds {
 		w.abort(w.backend.Track(kind))
 	}
+	w.unpack()
 	w.configure(w.scenario.Flags)
 	w.ensureNamespace(w.config.Namespace)
-	for _, manifest := range slices.Concat(w.scenario.Unasked(), w.scenario.Given) {
+	given := slices.Concat(w.scenario.Unasked(), w.scenario.Given)
+	for _, release := range w.scenario.Releases {
+		given = append(given, w.plantings(release)...)
+	}
+	for _, manifest := range given {
 		if w.over() {
 			return
 		}
@@ -236,6 +244,7 @@ func (w *world) absorb(actor model.Actor) {
 		if change.Key.Kind == kinds.CRD && !change.Background {
 			w.hooks.unregistered = w.hooks.errands != nil
 		}
+		w.showHelm(change)
 		w.broadcast(change)
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"strings"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -30,7 +31,7 @@ func (w *world) write(step *scenario.Step) {
 		if refusal != nil || w.over() {
 			return
 		}
-		w.lastWrite, refused, w.hooks.burst = new(w.next()), key, 0
+		w.lastWrite, refused, w.hooks.burstAt = new(w.next()), key, time.Time{}
 		switch refusal = do(); {
 		case step.Rejected != "" && isRefusal(refusal):
 		case w.options.Lenient && isRefusal(refusal):
@@ -42,11 +43,16 @@ func (w *world) write(step *scenario.Step) {
 		w.checkAlways()
 		w.runDue()
 	}
-	switch a := step.Action.(type) {
-	case scenario.Apply:
-		for _, manifest := range a.Objects {
+	applyAll := func(manifests []scenario.Manifest) {
+		for _, manifest := range manifests {
 			one(manifest.Pos, manifest.Key, func() error { return w.apply(manifest) })
 		}
+	}
+	switch a := step.Action.(type) {
+	case scenario.Apply:
+		applyAll(a.Objects)
+	case scenario.Release:
+		applyAll(w.plantings(a))
 	case scenario.Patch:
 		for _, key := range w.targets(a.Object) {
 			one(step.Pos, key, func() error { return w.patch(scenario.Patch{Object: key, Fields: a.Fields}) })
