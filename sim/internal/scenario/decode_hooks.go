@@ -28,7 +28,6 @@ var runKeys = &table{
 		{"hook", typed("string"), "The hook, by its path under the hooks folder."},
 		{"contexts", contextsShape, "It got as many binding contexts, each a superset of the one given."},
 		{string(CRDStage), typed("string"), "In place of a hook: a write of the CRD with this name."},
-		{string(RepairStage), typed("string"), "In place of a hook: the removal of this release's pending revision."},
 		{string(DeployStage), typed("string"), "In place of a hook: an install or upgrade of this release."},
 		{string(UninstallStage), typed("string"), "In place of a hook: the uninstall of this release."},
 	},

@@ -64,16 +64,15 @@ func (Enabled) claim()  {}
 // Stage is work of a module that [HookOrder] can place among the runs of hooks.
 type Stage string
 
-// The stages. Three are calls of Helm.
+// The stages.
 const (
 	CRDStage       Stage = "crd"
-	RepairStage    Stage = "repair"
 	DeployStage    Stage = "deploy"
 	UninstallStage Stage = "uninstall"
 )
 
 var (
-	stages       = []Stage{CRDStage, RepairStage, DeployStage, UninstallStage}
+	stages       = []Stage{CRDStage, DeployStage, UninstallStage}
 	moduleStates = []status.State{status.Disabled, status.Waiting, status.Running, status.Failing, status.Deleting, status.Ready}
 	statuses     = []string{Deployed, "failed", "superseded", "pending-install", "pending-upgrade", "pending-rollback", "uninstalling", "uninstalled", "unknown"}
 )

@@ -38,9 +38,7 @@ type helmCall struct {
 	held  bool // it has had to wait
 }
 
-var helmStages = map[port.HelmAction]scenario.Stage{
-	port.Repair: scenario.RepairStage, port.Deploy: scenario.DeployStage, port.Uninstall: scenario.UninstallStage,
-}
+var helmStages = map[port.HelmAction]scenario.Stage{port.Deploy: scenario.DeployStage, port.Uninstall: scenario.UninstallStage}
 
 func (w *world) beginHelm(c *call, request port.Helm) {
 	h := &helmCall{call: c, helm: request}

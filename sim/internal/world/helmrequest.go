@@ -129,7 +129,7 @@ func (w *world) beginWait(h *helmCall, p *piece) bool {
 	if p.timeout > 0 {
 		w.WakeAt(w.now.Add(p.timeout), func() {
 			if h.awaited == p {
-				w.endWait(h, context.DeadlineExceeded)
+				w.endWait(h, fmt.Errorf("it has not ended within %s", p.timeout))
 			}
 		})
 	}
@@ -161,7 +161,7 @@ func (w *world) showHelm(change cluster.Change) {
 func jobOutcome(object cluster.Object) (ended bool, err error) {
 	job, exists := object.(*batchv1.Job)
 	if !exists {
-		return true, errors.New("it was deleted")
+		return true, nil // As for the adapter, since a time to live may have removed it.
 	}
 	for _, condition := range job.Status.Conditions {
 		switch {
