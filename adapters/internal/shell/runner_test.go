@@ -50,6 +50,25 @@ var _ = Describe("a run", func() {
 		Expect(string(logged.Contents())).To(ContainSubstring(`{"level":"INFO","msg":"noise","hook":"a/z.sh","output":"stderr"}`))
 	})
 
+	It("may get more variables, and start where davit runs", func(ctx context.Context) {
+		here := request(script(`echo "$MORE $(pwd -P)"`))
+		here.Dir, here.Env = "", []string{"MORE=yes"}
+		dir, err := filepath.EvalSymlinks(GinkgoT().TempDir())
+		Expect(err).NotTo(HaveOccurred())
+		GinkgoT().Chdir(dir)
+		Expect(runner.Run(ctx, here)).To(succeed())
+		Expect(messages()).To(ConsistOf("yes " + dir))
+	})
+
+	It("may have its stdout read instead of logged, and then shows stderr only in a failure", func(ctx context.Context) {
+		asked := request(script(`echo config; echo m >"$METRICS_PATH"; echo noise >&2; exit "$1"`))
+		asked.Files[0], asked.Args = port.File{Stdout: true}, []string{"0"}
+		Expect(runner.Run(ctx, asked)).To(And(succeed(), HaveField("View.Contents", [][]byte{[]byte("config\n"), []byte("m\n"), {}})))
+		asked.Args = []string{"1"}
+		Expect(runner.Run(ctx, asked)).To(failWith("a/z.sh FAILED: noise"))
+		Expect(messages()).To(BeEmpty())
+	})
+
 	It("logs a JSON line by its keys (acceptance case 28)", func(ctx context.Context) {
 		Expect(run(ctx, `echo '{"level":"warn","msg":"hi","n":1}'`)).To(succeed())
 		Expect(logged.Contents()).To(MatchJSON(`{"level":"WARN","msg":"hi","hook":"a/z.sh","hook_n":1,"output":"stdout","proxyJsonLog":true}`))
@@ -232,6 +251,12 @@ var _ = Describe("on a machine with no /shell_lib.sh, a hook that sources it", f
 		Expect(runner.Config(ctx, "a/z.sh", Command{Program: program}, 0)).To(BeEquivalentTo("config\n"))
 		Expect(runner.Run(ctx, request(program))).To(succeed())
 		Expect(messages()).To(ConsistOf("0"))
+	})
+
+	It("gets it outside the hooks folder too", func(ctx context.Context) {
+		program := script("source /shell_lib.sh\ntype hook::run")
+		runner.Root, runner.Elsewhere = "", []string{"", runner.Root}
+		Expect(runner.Run(ctx, request(program))).To(succeed())
 	})
 
 	It("is told what to do where that cannot work", func(ctx context.Context) {

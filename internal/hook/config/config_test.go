@@ -192,9 +192,13 @@ kubernetesCustomResourceConversion:
 func FuzzParse(f *testing.F) {
 	f.Add([]byte(whole))
 	f.Add([]byte(`{"schedule":[{"crontab":"@every 1s"}],"onKubernetesEvent":[{"kind":"pod","event":["add"],"selector":{"matchLabels":{"a":"b"}}}]}`))
+	f.Add([]byte(v1 + "beforeHelm: 1\nkubernetes: [{kind: Pod, queue: q, waitForSynchronization: false}]"))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		g := NewWithT(t)
 		hook, err := config.Parse("h.sh", "/hooks/h.sh", data)
+		if err != nil {
+			hook, err = config.ParseModule("h.sh", "/hooks/h.sh", data)
+		}
 		if err != nil {
 			g.Expect(err.Error()).To(HavePrefix("hook h.sh: "))
 			return

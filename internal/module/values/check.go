@@ -24,7 +24,7 @@ func (s *schema) check(key string, section Map, forHelm bool) error {
 	steps := 0
 	checker{faults: &faults, steps: &steps, path: key, closing: true, forHelm: forHelm}.check(s, section)
 	if steps > maxSteps {
-		return fmt.Errorf("%s: checking it takes more than %d steps: look for an allOf, anyOf, oneOf or not that refers to itself (%s)", key, maxSteps, s.source.file)
+		return fmt.Errorf("%s: checking it takes more than %d steps: make it smaller, or look for an allOf, anyOf, oneOf or not that refers to itself (%s)", key, maxSteps, s.source.file)
 	}
 	return faults.Err()
 }

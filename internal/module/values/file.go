@@ -9,8 +9,12 @@ import (
 	"github.com/davit-operator/davit/internal/suggest"
 )
 
-// MaxFile bounds a values file or a schema, in bytes.
-const MaxFile = 4 << 20
+const (
+	// MaxFile bounds a values file or a schema, in bytes.
+	MaxFile = 4 << 20
+	// maxStrays bounds the keys that [File.Strays] looks at.
+	maxStrays = 2000
+)
 
 // readYAML gives the first document that is not empty, or null, and the line of another such, or 0.
 func readYAML(reader *document.Reader, data []byte, dialect document.Dialect) (first *document.Value, extra int, err error) {
@@ -140,6 +144,3 @@ func (f *File) Strays(keys []string) (warnings []string) {
 	}
 	return warnings
 }
-
-// maxStrays bounds the keys that [File.Strays] looks at.
-const maxStrays = 2000

@@ -43,11 +43,27 @@ func (c *compiler) file(name string) *schemaFile {
 	return file
 }
 
+// member indexes a large map, in which each of many references would otherwise search.
+func (c *compiler) member(v *document.Value, key string) (document.Member, bool) {
+	const few = 32
+	if len(v.Members) <= few {
+		return member(v, key)
+	}
+	if c.indexes[v] == nil {
+		c.indexes[v] = make(map[string]document.Member, len(v.Members))
+		for _, m := range v.Members {
+			c.indexes[v][m.Key] = m
+		}
+	}
+	m, ok := c.indexes[v][key]
+	return m, ok
+}
+
 // follow gives what a schema with $ref stands for, and any other schema itself. After a fault it gives one that says nothing.
 func (c *compiler) follow(start source) source {
 	at, nothing := start, start.at(&document.Value{Kind: document.Null, Line: start.value.Line})
 	for range maxHops {
-		ref, ok := member(at.value, "$ref")
+		ref, ok := c.member(at.value, "$ref")
 		if !ok {
 			return at
 		}
@@ -93,7 +109,7 @@ func (c *compiler) resolve(from string, ref *document.Value) (source, error) {
 	for _, segment := range segments(address.Fragment) {
 		if i, ok := index(segment, len(target.Items)); ok {
 			target = target.Items[i]
-		} else if m, ok := member(target, segment); ok {
+		} else if m, ok := c.member(target, segment); ok {
 			target = m.Value
 		} else {
 			return source{}, fmt.Errorf("%s has nothing at %s: define it there, or mend the reference", name, document.Short(address.Fragment))

@@ -66,7 +66,10 @@ type dependency struct {
 // LoadSchemas reads the schemas under dir, and the files there that they refer to. Dir only starts the names in errors and warnings.
 // Read gets a clean path with slashes that does not leave dir, and gives [fs.ErrNotExist] for a file that is missing.
 func LoadSchemas(dir string, read func(name string) ([]byte, error)) (_ *Schemas, warnings []string, err error) {
-	c := &compiler{dir: dir, read: read, files: map[string]*schemaFile{}, compiled: map[*document.Value]*schema{}}
+	c := &compiler{
+		dir: dir, read: read, files: map[string]*schemaFile{},
+		compiled: map[*document.Value]*schema{}, indexes: map[*document.Value]map[string]document.Member{},
+	}
 	config, _ := c.root(configSchemaFile)
 	values, extends := c.root(valuesSchemaFile)
 	if extends && config != nil {
