@@ -18,6 +18,7 @@ type hosting struct {
 	// errands are the queues of [Set.Run] and [Set.Synchronize]. Each ends with its last task, or its first failure.
 	errands []*line
 	turn    *task // or nil
+	backlog Backlog
 	// Activation is the value of that label on the series about runs.
 	Activation string
 }
@@ -28,8 +29,18 @@ func Hosted(settings Settings, box *outbox.Box) *Machine {
 	return newMachine(settings, box, newHostedMetrics(settings.Prefix))
 }
 
+// Backlog is the host's own work, which the metrics show in the main queue, in the place of its turn.
+type Backlog struct {
+	Tasks int
+	// Type and Module are those of the first.
+	Type, Module string
+}
+
 // Flush ends a step of the host.
-func (m *Machine) Flush() { m.measureLines() }
+func (m *Machine) Flush(own Backlog) {
+	m.backlog = own
+	m.measureLines()
+}
 
 func (m *Machine) errand(tasks []*task, done func(problem string, left int)) {
 	if len(tasks) == 0 {

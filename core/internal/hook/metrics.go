@@ -103,8 +103,12 @@ func (m *Machine) declareMetrics() {
 
 // measureLines ends each step.
 func (m *Machine) measureLines() {
-	for _, l := range m.queues {
-		if length := len(l.Tasks()) + len(l.parked); length != l.reported {
+	for i, l := range m.queues {
+		length := len(l.Tasks()) + len(l.parked)
+		if i == 0 {
+			length += m.backlog.Tasks - int(number(m.turn != nil))
+		}
+		if length != l.reported {
 			m.box.Measure(m.metrics.length, float64(length-l.reported), l.name)
 			l.reported = length
 		}
@@ -116,11 +120,14 @@ func (m *Machine) measureLines() {
 
 func (m *Machine) measureHead(l *line) {
 	var head []string
-	if tasks := l.Tasks(); len(tasks) > 0 {
-		j := cmp.Or(l.Running(), tasks[0]).Work
-		if head = []string{l.name, "", j.typeName(), j.hook.label}; j.hook.set != nil {
-			head[1] = j.hook.set.Module
-		}
+	first := l.Running()
+	if tasks := l.Tasks(); first == nil && len(tasks) > 0 {
+		first = tasks[0]
+	}
+	if first != nil && first != m.turn {
+		head = []string{l.name, first.Work.hook.set.Module, first.Work.typeName(), first.Work.hook.label}
+	} else if l == m.queues[0] && m.backlog.Tasks > 0 {
+		head = []string{l.name, m.backlog.Module, m.backlog.Type, ""}
 	}
 	if slices.Equal(head, l.head) {
 		return

@@ -170,7 +170,7 @@ func (m *Machine) Step(now time.Time, in port.Input) []port.Effect {
 	if _, event := in.(port.Observed); !event || m.dirty {
 		m.plan()
 	}
-	m.hooks.Flush()
+	m.hooks.Flush(m.backlog)
 	return m.box.Drain()
 }
 

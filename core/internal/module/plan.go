@@ -3,6 +3,7 @@ package module
 import (
 	"slices"
 
+	"github.com/davit-operator/davit/core/internal/hook"
 	"github.com/davit-operator/davit/core/internal/timer"
 	"github.com/davit-operator/davit/core/port"
 )
@@ -18,6 +19,7 @@ type planning struct {
 	// stepping says that something runs that is about all modules.
 	stepping bool
 	wake     timer.Earliest
+	backlog  hook.Backlog
 	// active and running count modules that are not failing. outstanding counts all work that goes on by itself.
 	active, running, outstanding int
 }
@@ -55,6 +57,7 @@ func (m *Machine) plan() {
 	}
 }
 
+// chores cannot be broken off.
 func (m *Machine) chores(yield func(*chore) bool) {
 	for _, c := range []*chore{&m.converge.chore, &m.evaluation, &m.purge} {
 		yield(c)
@@ -195,6 +198,12 @@ func (m *Machine) countWork() {
 		paused := c.due && c.notBefore.After(m.now)
 		if m.wake.Add(c.notBefore, paused); paused {
 			m.outstanding++
+		}
+	}
+	m.backlog = hook.Backlog{}
+	for t := range m.tasks {
+		if m.backlog.Tasks++; m.backlog.Tasks == 1 {
+			m.backlog.Type, m.backlog.Module = t.kind, t.module
 		}
 	}
 }

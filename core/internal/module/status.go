@@ -41,7 +41,10 @@ func (mod *module) reason() string {
 
 // Status leaves out snapshots, objects and requests unless it is to be full.
 func (m *Machine) Status(full bool) *status.Status {
-	tasks := m.tasks()
+	var tasks []string
+	for t := range m.tasks {
+		tasks = append(tasks, t.String())
+	}
 	s := &status.Status{
 		Started: m.phase > awaitingConfig, Converged: m.converged, Tasks: len(tasks), Problems: m.problems(),
 		Queues: m.hooks.Queues(tasks), ConfigMap: m.config.data, Global: m.global.values,
@@ -102,29 +105,36 @@ func (m *Machine) problems() []string {
 	return all
 }
 
-// tasks shows the converge work that is left as addon-operator's queue would.
-func (m *Machine) tasks() []string {
-	var tasks []string
-	add := func(c *chore, kind, subject string) {
-		if !c.due && !c.queued && !c.running {
-			return
-		}
-		task := kind + ":main:" + subject
-		if c.failures > 0 {
-			task += fmt.Sprintf(":failures %d:%s", c.failures, c.problem)
-		}
-		tasks = append(tasks, task)
+// task is converge work as addon-operator's main queue would show it.
+type task struct {
+	*chore
+	kind, module, phase string
+}
+
+func (t task) String() string {
+	text := t.kind + ":main:" + t.module + t.phase
+	if t.failures > 0 {
+		text += fmt.Sprintf(":failures %d:%s", t.failures, t.problem)
 	}
-	add(&m.evaluation, "ConvergeModules", evaluating.String())
+	return text
+}
+
+// tasks yields those that are left. It cannot be broken off.
+func (m *Machine) tasks(yield func(task) bool) {
+	add := func(t task) {
+		if t.due || t.queued || t.running {
+			yield(t)
+		}
+	}
+	add(task{chore: &m.evaluation, kind: "ConvergeModules", phase: evaluating.String()})
 	for _, mod := range m.ordered {
 		if mod.on {
-			add(&mod.chore, "ModuleRun", mod.Name)
+			add(task{chore: &mod.chore, kind: "ModuleRun", module: mod.Name})
 		} else {
-			add(&mod.chore, "ModuleDelete", mod.Name)
+			add(task{chore: &mod.chore, kind: "ModuleDelete", module: mod.Name})
 		}
 	}
-	add(&m.converge.chore, "ConvergeModules", m.phase.String())
-	return tasks
+	add(task{chore: &m.converge.chore, kind: "ConvergeModules", phase: m.phase.String()})
 }
 
 // Pending implements [port.Machine].
