@@ -178,7 +178,7 @@ func (d *decoder) flag(e tree.Entry, known *pflag.Flag) Flags {
 			d.fail(e.Line, `"%s: %s" is not valid; write %s`, e.Key, value, want)
 		}
 	}
-	if _, err := d.result.Config(flags); err != nil {
+	if _, err := d.result.Config(flags); err != nil && e.Key != globalHooksFlag { // That is valid only beside another.
 		d.fail(e.Line, "%v", err)
 	}
 	return flags
