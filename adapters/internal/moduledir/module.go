@@ -110,6 +110,9 @@ func (p *Part) findHooks(discover func(string) (shell.Found, error), dir, under 
 	}
 	for _, skipped := range found.Skipped {
 		if skipped.Suspect {
+			if path.Ext(skipped.Name) == ".go" {
+				skipped.Why = "davit cannot load a hook for addon-operator's Go SDK; make it a program of its own"
+			}
 			p.warn(filepath.Join(found.Root, skipped.Name), "skipped: %s", skipped.Why)
 		}
 	}

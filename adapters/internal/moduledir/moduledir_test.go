@@ -158,10 +158,10 @@ var _ = Describe("modules", func() {
 	It("get warnings for files that look meant and do not count", func() {
 		Expect(warnings(files{
 			"m/values.yaml": "wbeEnabled: true", "m/web/values.yml": "", "m/web/enabled": "true", "m/web/hooks/h.sh": "", "m/web/crds/a.yml": "", "m/web/davit.yml": "",
-			"m/x-enabled/": "",
+			"m/web/hooks/i.go": "", "m/x-enabled/": "",
 		}.read())).To(HaveExactElements(
 			`m/values.yaml: line 1: wbeEnabled is of no module: did you mean "webEnabled"?`, HavePrefix("m/web/values.yml: "), HavePrefix("m/web/enabled: "),
-			HavePrefix("m/web/hooks/h.sh: "), HavePrefix("m/web/crds/a.yml: "), HavePrefix("m/web/davit.yml: "), HavePrefix("m/x-enabled: ")))
+			HavePrefix("m/web/hooks/h.sh: "), ContainSubstring("Go SDK"), HavePrefix("m/web/crds/a.yml: "), HavePrefix("m/web/davit.yml: "), HavePrefix("m/x-enabled: ")))
 	})
 })
 

@@ -38,7 +38,7 @@ func (r *Reader) YAML(data []byte, dialect Dialect) iter.Seq2[*Value, error] {
 			var node yaml.Node
 			if err := decoder.Decode(&node); err != nil {
 				if !errors.Is(err, io.EOF) {
-					yield(nil, syntaxError(err))
+					yield(nil, syntaxError(err, data))
 				}
 				return
 			}
@@ -56,14 +56,6 @@ func (r *Reader) First(data []byte, dialect Dialect) (*Value, error) {
 		return value, err
 	}
 	return &Value{Kind: Null, Line: 1}, nil
-}
-
-func syntaxError(err error) error {
-	cause := strings.TrimPrefix(err.Error(), "yaml: ")
-	if strings.Contains(cause, "unknown anchor") {
-		return errors.New("not valid YAML: an alias names no anchor: put quotes around a value that starts with *")
-	}
-	return fmt.Errorf("not valid YAML or JSON: %s: check the indentation, quotes and brackets there", cause)
 }
 
 // walk is a position in a document.
@@ -149,6 +141,8 @@ func (w walk) mapping(node *yaml.Node) (*Value, error) {
 			merged = append(merged, value)
 		case key.Kind == List || key.Kind == Map:
 			return nil, fmt.Errorf("line %d: a key is %s: put quotes around it, or expand the template that it is part of", key.Line, key.Kind)
+		case node.Content[i].Style == 0 && strings.HasPrefix(key.Text, noBreakSpace):
+			return nil, fmt.Errorf("line %d: it is indented with no-break spaces, as in text from a web page: use plain ones", key.Line)
 		default:
 			member := Member{Key: key.Text, Line: key.Line, Value: value}
 			if place, repeated := places[member.Key]; repeated {
