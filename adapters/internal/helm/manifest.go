@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"crypto/md5"
 	"encoding/hex"
+	"errors"
 	"fmt"
 	"maps"
 	"path"
@@ -97,10 +98,15 @@ func byKind(order releaseutil.KindSortOrder, a, b string) int {
 }
 
 // labelled sets labels on each document. The checksum covers the way that kyaml writes them out again.
-func labelled(manifest string, labels map[string]string) (string, error) {
+func labelled(manifest string, labels map[string]string) (_ string, err error) {
 	if len(labels) == 0 {
 		return manifest, nil
 	}
+	defer func() {
+		if recover() != nil { // kyaml takes them for a map.
+			err = errors.New("its metadata or its labels are no map")
+		}
+	}()
 	nodes, err := kio.FromBytes([]byte(manifest))
 	if err != nil {
 		return "", err

@@ -50,7 +50,7 @@ func parse(manifest string) ([]*object, error) {
 		if errors.Is(err, io.EOF) {
 			return objects, nil
 		}
-		if _, rest, found := bytes.Cut(text, []byte(sourceMark)); found {
+		if _, rest, found := bytes.Cut(append([]byte("\n"), text...), []byte("\n"+sourceMark)); found {
 			name, _, _ := bytes.Cut(rest, []byte("\n"))
 			file = string(name)
 		}
