@@ -102,7 +102,7 @@ func (s *servers) servePages(ctx context.Context, o Options, pages server.Pages)
 }
 
 func (l *loop) debugAPI(o Options) debug.API {
-	api := debug.API{Hooks: l.hookStatus, Modules: l.moduleStatus}
+	api := debug.API{Hooks: l.hookStatus, Modules: l.moduleStatus, Preview: modulePreview{helm: l.driver.helm, config: o.Config.Modules}}
 	if hasModules(o.Config) {
 		l.configMaps.namespace, l.configMaps.name, l.configMaps.logger = o.Config.Namespace, o.Config.Modules.ConfigMap, o.Logger
 		api.Parameters = append(api.Parameters, debug.NewSwitch("log.configmap.events",

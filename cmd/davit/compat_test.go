@@ -51,7 +51,7 @@ func inBackground(args ...string) *gbytes.Buffer {
 // addressIn waits for the log's line about a listener.
 func addressIn(log *gbytes.Buffer, message string) string {
 	GinkgoHelper()
-	line := regexp.MustCompile(message + `\W+(?:logger\W+shell-operator\W+)?address\W+(127\.0\.0\.1:\d+)`)
+	line := regexp.MustCompile(message + `\W+(?:logger\W+\w+-operator\W+)?address\W+(127\.0\.0\.1:\d+)`)
 	Eventually(log.Contents).Should(MatchRegexp(line.String()))
 	return string(line.FindSubmatch(log.Contents())[1])
 }

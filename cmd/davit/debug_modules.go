@@ -23,6 +23,7 @@ func moduleCommands(variables ...string) []*cobra.Command {
 		d.listing("list", "List the enabled modules", "yaml", at("/module/list")),
 		d.moduleValues("values", "Show a module's values"),
 		d.moduleValues("config", "Show a module's section of the ConfigMap"),
+		d.moduleRender(), d.moduleDiff(),
 		d.listing("patches MODULE", "Show what hooks have patched in a module's values", "json", ofModule("patches")),
 		d.listing("snapshots MODULE", "Show what the kubernetes bindings of a module's hooks hold", "yaml", ofModule("snapshots")),
 		d.listing("resource-monitor [MODULE]", "List the objects of releases that are watched", "yaml", func(args []string) route {

@@ -55,7 +55,7 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		SilenceErrors: true,
 	}
 	root.AddCommand(runCommand(), compatCommand(), explainCommand(), testCommand(), fuzzCommand(), schemaCommand(), lintCommand(), hookLibraryCommand())
-	root.AddCommand(crdCommand())
+	root.AddCommand(renderCommand(), crdCommand())
 	sockets := []string{"DAVIT_DEBUG_UNIX_SOCKET", "DEBUG_UNIX_SOCKET"}
 	root.AddCommand(append(debugCommands(compat.DebugSocket, sockets...), moduleCommands(sockets...)...)...)
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {

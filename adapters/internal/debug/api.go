@@ -32,6 +32,7 @@ var contentTypes = map[string]string{"json": "application/json", "yaml": "applic
 type API struct {
 	Hooks      Source
 	Modules    ModuleSource
+	Preview    Preview
 	Parameters []*Parameter
 	// Public refuses the routes that show the modules' values.
 	Public bool

@@ -63,6 +63,9 @@ func (api API) addModules(mux *http.ServeMux) {
 			mux.Handle("GET "+route.path+"."+format, handler)
 		}
 	}
+	routes += "GET /module/{name}/render\nPOST /module/diff\n"
+	mux.Handle("GET /module/{name}/render", private(api.Modules.view(true, api.render).as("text")))
+	mux.Handle("POST /module/diff", private(api.Modules.view(true, api.diff).as("text")))
 	mux.Handle("GET /graph", api.Modules.view(false, graph).as("text"))
 	mux.HandleFunc("GET /discovery", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, routes) })
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
@@ -54,6 +55,17 @@ func someModules() *status.Status {
 	}
 }
 
+// valuesAsManifest shows values, as a real chart may.
+type valuesAsManifest struct{}
+
+func (valuesAsManifest) Render(_ context.Context, m status.Module, debug, diff bool) (string, error) {
+	return fmt.Sprintf("%s %t %t", m.Section.ConfigJSON(), debug, diff), nil
+}
+
+func (valuesAsManifest) Diff(_ context.Context, now *status.Status, form url.Values) (string, error) {
+	return "", fmt.Errorf("%s with %s is invalid", now.Global.JSON(), form["set"])
+}
+
 var _ = Describe("the debug API of modules", func() {
 	var (
 		now *status.Status
@@ -61,7 +73,7 @@ var _ = Describe("the debug API of modules", func() {
 	)
 	BeforeEach(func() {
 		now = someModules()
-		api = debug.API{Modules: func(context.Context, bool) (*status.Status, error) { return now, nil }}
+		api = debug.API{Modules: func(context.Context, bool) (*status.Status, error) { return now, nil }, Preview: valuesAsManifest{}}
 	})
 	serve := func(method, path string) string {
 		page := httptest.NewRecorder()
@@ -86,6 +98,7 @@ var _ = Describe("the debug API of modules", func() {
 		Entry(nil, "/module/resource-monitor.json?module=off", `200 {"off":"No monitor"}`),
 		Entry(nil, "/module/db/status.json", `200 {"converged":false,"tasks":1,"problems":["the ConfigMap\nis malformed"],"modules":[{"name":"db","order":2,`+
 			`"enabled":true,"state":"Failing","why":"hooks/a.sh failed","failures":2,"retryAt":"1970-01-01T00:00:00Z","invalidConfig":"db.port must be an integer"}]}`),
+		Entry(nil, "/module/web-app/render?diff=true", `200 {"b":"hunter2"} false true`),
 		Entry(nil, "/module/webApp/values.json", "400 there is no module \"webApp\"; the command `module status` gives their names"),
 	)
 
@@ -121,7 +134,7 @@ Problem: the ConfigMap is malformed`))
 			for route := range strings.Lines(strings.TrimPrefix(get("/discovery"), "200 ")) {
 				now = someModules()
 				path := strings.NewReplacer("{name}", "web-app", "{json,yaml,text}", "json").Replace(strings.Fields(route)[1])
-				answer := get(path)
+				answer := serve(strings.Fields(route)[0], path)
 				Expect(answer).NotTo(HavePrefix("404"), path)
 				if strings.Contains(answer, secret) {
 					paths = append(paths, path)
@@ -129,11 +142,22 @@ Problem: the ConfigMap is malformed`))
 			}
 			return paths
 		}
-		Expect(leaking()).To(ContainElements("/global/values.json", "/module/web-app/patches.json"))
+		Expect(leaking()).To(ContainElements("/global/values.json", "/module/web-app/patches.json", "/module/web-app/render", "/module/diff"))
 		api.Public = true
 		Expect(leaking()).To(BeEmpty())
 		Expect(get("/global/values.json")).To(Equal("403 values are not served over TCP; ask through the debug socket"))
 		Expect(get("/module/status.json")).To(HavePrefix("200"))
+	})
+
+	It("hands an edit on, unless it is too large", func() {
+		post := func(form string) string {
+			r, page := httptest.NewRequest(http.MethodPost, "/module/diff", strings.NewReader(form)), httptest.NewRecorder()
+			r.Header.Set("Content-Type", "application/x-www-form-urlencoded")
+			api.Handler().ServeHTTP(page, r)
+			return fmt.Sprint(page.Code, " ", page.Body)
+		}
+		Expect(post("set=a&set=b")).To(And(HavePrefix("400"), HaveSuffix("with [a b] is invalid\n")))
+		Expect(post("configMap=" + strings.Repeat("a", 16<<20))).To(HavePrefix("400 cannot read the edit"))
 	})
 
 	It("says why there is nothing to show", func() {
