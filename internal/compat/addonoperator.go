@@ -109,6 +109,9 @@ func (f *addonFlags) complete(s *Setup, getenv environment) error {
 	if f.Changed("helm-monitor-kube-client-qps") || f.Changed("helm-monitor-kube-client-burst") {
 		s.warnf("--helm-monitor-kube-client-qps and -burst are passed over, since davit watches released objects with the client of --kube-client-qps; remove them")
 	}
+	if getenv("USE_NELM") == "true" {
+		s.warnf("USE_NELM is passed over, since davit deploys with Helm alone; remove it, and check that no chart needs werf's annotations")
+	}
 	return completeHA(s, getenv)
 }
 

@@ -83,6 +83,7 @@ var _ = Describe("addon-operator's settings", func() {
 		EntryDescription("%[1]s"),
 		Entry(nil, "--admission-server-enabled", "only Go code"),
 		Entry(nil, "HELM_MONITOR_KUBE_CLIENT_QPS=9", "--kube-client-qps"),
+		Entry(nil, "USE_NELM=true", "Helm alone"),
 		Entry(nil, "ADDON_OPERATOR_HA=yes", "acts alone"),
 	)
 
