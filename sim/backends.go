@@ -4,10 +4,8 @@ import (
 	"cmp"
 	"context"
 	"io"
-	"sync"
 	"time"
 
-	"github.com/davit-operator/davit/internal/controlplane"
 	"github.com/davit-operator/davit/sim/internal/cluster"
 	"github.com/davit-operator/davit/sim/internal/cluster/live"
 	"github.com/davit-operator/davit/sim/internal/cluster/memory"
@@ -15,20 +13,10 @@ import (
 	"github.com/davit-operator/davit/sim/internal/world"
 )
 
-// backends runs scenarios on the cluster that each needs. It starts etcd when the first asks for it.
-// It is safe for concurrent use.
+// backends runs scenarios on the cluster that each needs. It is safe for concurrent use.
 type backends struct {
 	progress io.Writer
-	once     sync.Once
-	assets   string
-	plane    *controlplane.Plane
-	err      error
-}
-
-func (b *backends) close() {
-	if b.plane != nil {
-		b.plane.Stop()
-	}
+	servers
 }
 
 func (b *backends) run(ctx context.Context, s *scenario.Scenario, forced scenario.Backend, options world.Options) *world.Result {
@@ -67,26 +55,14 @@ func (b *backends) choose(ctx context.Context, s *scenario.Scenario, forced scen
 }
 
 func (b *backends) onEnvtest(ctx context.Context, s *scenario.Scenario, options world.Options) *world.Result {
-	server, err := b.newServer(ctx)
+	server, err := b.take(ctx, b.progress)
 	if err != nil {
 		return &world.Result{Scenario: s, Backend: scenario.Envtest, Err: err}
 	}
-	defer server.Stop()
+	defer b.giveBack(ctx, server)
 	options.Programs = b.assets
 	options.Backend = func(func() time.Time) (cluster.Backend, error) { return live.New(ctx, server.Config) }
 	result := world.Run(ctx, s, options)
 	result.Backend = scenario.Envtest
 	return result
-}
-
-func (b *backends) newServer(ctx context.Context) (*controlplane.Server, error) {
-	b.once.Do(func() {
-		if b.assets, b.err = controlplane.FindAssets(ctx, b.progress); b.err == nil {
-			b.plane, b.err = controlplane.Start(ctx, b.assets)
-		}
-	})
-	if b.err != nil {
-		return nil, b.err
-	}
-	return b.plane.NewServer(ctx)
 }

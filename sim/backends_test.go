@@ -14,6 +14,10 @@ import (
 	. "github.com/onsi/gomega"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/tools/clientcmd"
+
+	"github.com/davit-operator/davit/sim/internal/report"
+	"github.com/davit-operator/davit/sim/internal/scenario"
+	"github.com/davit-operator/davit/sim/internal/world"
 )
 
 var _ = Describe("the choice of backend", func() {
@@ -57,6 +61,27 @@ var _ = Describe("the choice of backend", func() {
 		Expect(printed(Options{Paths: paths}, Summary{Broken: 1})).To(ContainSubstring("holds no executable etcd"))
 		printed(Options{Paths: paths, Backend: "memory"}, Summary{Passed: 1})
 	})
+})
+
+var _ = It("uses an API server again, and leaves nothing of one scenario to the next", onServer, func(ctx context.Context) {
+	loaded, err := scenario.Load([]string{saved(withSteps(
+		"expect: {absent: [namespace/shop, svc/web], objects: {object: ns/default, metadata: {labels: {seen: null}}}}",
+		"patch: {object: ns/default, metadata: {labels: {seen: once}}}",
+		"apply: {apiVersion: v1, kind: Service, metadata: {name: web}, spec: {type: NodePort, clusterIP: 10.0.9.9, ports: [{port: 80, nodePort: 30080}]}}",
+		"apply: {apiVersion: v1, kind: Secret, metadata: {name: held, namespace: shop, finalizers: [a.io/b]}}",
+		"delete: namespace/shop",
+	))})
+	Expect(err).NotTo(HaveOccurred())
+	clusters := &backends{progress: GinkgoWriter}
+	DeferCleanup(clusters.close)
+	hosts := map[string]bool{}
+	for range 3 {
+		result := clusters.run(ctx, loaded[0], scenario.Envtest, world.Options{})
+		Expect(result.Passed()).To(BeTrue(), report.Text(result, false))
+		Expect(clusters.spare).To(HaveLen(1))
+		hosts[clusters.spare[0].Config.Host] = true
+	}
+	Expect(hosts).To(HaveLen(1))
 })
 
 var _ = Describe("the user's cluster", func() {

@@ -74,7 +74,7 @@ func BenchmarkMemoryAgainstEnvtest(b *testing.B) {
 	for b.Loop() {
 		inMemory += timeReplay(b, loaded[0], memory.Open, 200)
 		began := time.Now()
-		server, err := clusters.newServer(b.Context())
+		server, err := clusters.take(b.Context(), io.Discard)
 		if err != nil {
 			b.Fatal(err)
 		}

@@ -61,7 +61,8 @@ var _ = Describe("every shipped scenario", func() {
 		shipped = slices.DeleteFunc(shipped, func(s *scenario.Scenario) bool { return s.Backend == scenario.Memory })
 		var failures []string
 		replayed := 0
-		for r := range inOrder(ctx, len(shipped), 2, func(ctx context.Context, i int) *world.Result {
+		// A scenario spends much of its time waiting for the server.
+		for r := range inOrder(ctx, len(shipped), 4, func(ctx context.Context, i int) *world.Result {
 			return replay(ctx, shipped[i], scenario.Envtest)
 		}) {
 			replayed++

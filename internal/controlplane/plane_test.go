@@ -11,9 +11,11 @@ import (
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+	registrationv1 "k8s.io/api/admissionregistration/v1"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/tools/clientcmd"
 
@@ -60,6 +62,24 @@ var _ = Describe("a plane", func() {
 		Expect(dial(second)).NotTo(Succeed())
 		Expect(os.ReadDir(scratch)).To(BeEmpty())
 		Expect(plane.NewServer(ctx)).Error().To(MatchError(controlplane.ErrStopped))
+	})
+
+	It("takes a server back to a mark, unless its admission has changed", func(ctx context.Context) {
+		server := newServer(ctx, start(ctx))
+		client := admin(server)
+		namespaces, create := client.CoreV1().Namespaces(), metav1.CreateOptions{}
+		mark, err := server.Mark(ctx)
+		Expect(err).NotTo(HaveOccurred())
+		Expect(namespaces.Create(ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: "shop", Finalizers: []string{"a.io/b"}}}, create)).Error().To(Succeed())
+		Expect(namespaces.Patch(ctx, "default", types.MergePatchType, []byte(`{"metadata":{"labels":{"a":"b"}}}`), metav1.PatchOptions{})).Error().To(Succeed())
+
+		Expect(server.Rewind(ctx, mark)).To(BeTrue())
+		Expect(namespaces.List(ctx, metav1.ListOptions{})).To(HaveField("Items", And(HaveLen(4), HaveEach(HaveField("Labels", Not(HaveKey("a")))))))
+
+		webhooks := client.AdmissionregistrationV1().MutatingWebhookConfigurations()
+		Expect(webhooks.Create(ctx, &registrationv1.MutatingWebhookConfiguration{ObjectMeta: metav1.ObjectMeta{Name: "a"}}, create)).Error().To(Succeed())
+		Expect(server.Rewind(ctx, mark)).To(BeFalse())
+		Expect(webhooks.Get(ctx, "a", metav1.GetOptions{})).Error().To(Succeed())
 	})
 
 	It("ignores what the environment says of clusters, enforces RBAC, and ends with its context", func(ctx context.Context) {

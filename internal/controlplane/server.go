@@ -29,6 +29,7 @@ type Server struct {
 	Config *rest.Config
 
 	dir     string
+	prefix  string // of its keys in etcd
 	serving envtest.SecureServing
 	life    *lifetime
 	issuing sync.Mutex // envtest's certificate authority counts serial numbers without a lock.
@@ -123,8 +124,9 @@ func (s *Server) start(p *Plane) (*process, error) {
 		StartTimeout: startTimeout,
 		StopTimeout:  killAtOnce,
 	}
+	s.prefix = fmt.Sprintf("/server-%d/registry", number)
 	s.api.Configure().
-		Set("etcd-prefix", fmt.Sprintf("/server-%d/registry", number)).
+		Set("etcd-prefix", s.prefix).
 		Set("advertise-address", loopback).      // The default is taken from the default route.
 		Set("endpoint-reconciler-type", "none"). // Endpoints may not hold a loopback address.
 		Set("service-cluster-ip-range", "10.0.0.0/16").
