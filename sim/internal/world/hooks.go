@@ -240,8 +240,13 @@ func (w *world) prepareFor(request port.Request) {
 	target := request.Header().Target
 	if kind := w.keyOf(target).Kind; kind != nil {
 		w.abort(w.backend.Track(kind))
-	} else if _, watches := request.(port.Watch); watches {
-		w.abort(fmt.Errorf("a hook or a module watches %s in %s, which the simulator cannot follow; test it on a cluster", target.Resource.Plural, target.Resource.APIVersion()))
+	} else if _, watches := request.(port.Watch); watches && isModules(request) { // A chart may have any kind.
+		note := fmt.Sprintf("modules hear of no change to %s in %s, which the simulator cannot follow", target.Resource.Plural, target.Resource.APIVersion())
+		if !slices.Contains(w.result.Notes, note) {
+			w.result.Notes = append(w.result.Notes, note)
+		}
+	} else if watches {
+		w.abort(fmt.Errorf("a hook watches %s in %s, which the simulator cannot follow; test it on a cluster", target.Resource.Plural, target.Resource.APIVersion()))
 	}
 }
 
