@@ -2,6 +2,8 @@
 // Its errors give a line and never quote the text, which may hold a secret.
 package document
 
+import "strconv"
+
 // Kind is the type of a [Value], as a message names it.
 type Kind string
 
@@ -34,6 +36,21 @@ type Member struct {
 	Value *Value
 	// Repeated says that it has replaced an earlier entry.
 	Repeated bool
+	// Written is the key in the text, if the dialect has made another of it.
+	Written string
+}
+
+// AsKey spells a scalar as the dialect [Helm] does a key.
+func (v *Value) AsKey() string {
+	switch scalar := v.Scalar.(type) {
+	case bool:
+		return strconv.FormatBool(scalar)
+	case int64:
+		return strconv.FormatInt(scalar, 10)
+	case float64:
+		return strconv.FormatFloat(scalar, 'g', -1, 32)
+	}
+	return v.Text
 }
 
 // Plain gives the value in the types of apimachinery's unstructured package.

@@ -26,6 +26,7 @@ type Dialect int
 const (
 	YAML12 Dialect = iota // only true and false are booleans
 	YAML11                // so are yes, no, on, off, y and n
+	Helm                  // and a key is read as a value is, and then spelled as in JSON: "true" for on, as Helm and kubectl do
 )
 
 // Reader reads YAML. All that one Reader reads shares one bound on the expansion of aliases.
@@ -114,7 +115,7 @@ func (w walk) scalar(node *yaml.Node) (*Value, error) {
 			return nil, fmt.Errorf("line %d: JSON has no such number: write a finite one, or put quotes around it", node.Line)
 		}
 	case string:
-		if truth, ok := Truth(v); ok && w.dialect == YAML11 && node.Style == 0 {
+		if truth, ok := Truth(v); ok && w.dialect != YAML12 && node.Style == 0 {
 			scalar = truth
 		}
 	}
@@ -145,6 +146,9 @@ func (w walk) mapping(node *yaml.Node) (*Value, error) {
 			return nil, fmt.Errorf("line %d: it is indented with no-break spaces, as in text from a web page: use plain ones", key.Line)
 		default:
 			member := Member{Key: key.Text, Line: key.Line, Value: value}
+			if w.dialect == Helm && key.AsKey() != key.Text {
+				member.Key, member.Written = key.AsKey(), key.Text
+			}
 			if place, repeated := places[member.Key]; repeated {
 				member.Repeated = true
 				result.Members[place] = member

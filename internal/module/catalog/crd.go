@@ -11,7 +11,7 @@ import (
 
 // ParseCRDs reads the definitions in a file, whose name is relative to its module. The error starts with that name.
 func ParseCRDs(file string, data []byte) (crds []CRD, err error) {
-	for value, err := range new(document.Reader).YAML(data, document.YAML11) {
+	for value, err := range new(document.Reader).YAML(data, document.Helm) {
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", file, err)
 		}

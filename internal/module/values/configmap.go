@@ -82,7 +82,7 @@ func (c *ConfigMap) read(reader *document.Reader, name, text string) (err error)
 func parseSection(reader *document.Reader, key, text string) (Map, error) {
 	dialect, empty := document.YAML12, document.List
 	if key == GlobalKey {
-		dialect, empty = document.YAML11, document.Null
+		dialect, empty = document.Helm, document.Null
 	}
 	value, extra, err := readYAML(reader, []byte(text), dialect)
 	switch {

@@ -37,7 +37,7 @@ func readYAML(reader *document.Reader, data []byte, dialect document.Dialect) (f
 
 // readFile reads a file that holds a map or nothing. Its error and its warnings start with the file's name.
 func readFile(name string, data []byte) (root *document.Value, warnings []string, err error) {
-	root, extra, err := readYAML(new(document.Reader), data, document.YAML11)
+	root, extra, err := readYAML(new(document.Reader), data, document.Helm)
 	if err != nil {
 		return nil, nil, fmt.Errorf("%s: %w", name, err)
 	}
@@ -48,22 +48,25 @@ func readFile(name string, data []byte) (root *document.Value, warnings []string
 	if extra > 0 {
 		doubts.Add(fmt.Errorf("line %d: a second document is ignored: remove the --- before it", extra))
 	}
-	findRepeats(root, &doubts)
+	findDoubts(root, &doubts)
 	for _, doubt := range doubts.List() {
 		warnings = append(warnings, fmt.Sprintf("%s: %v", name, doubt))
 	}
 	return root, warnings, nil
 }
 
-func findRepeats(v *document.Value, doubts *document.Faults) {
+func findDoubts(v *document.Value, doubts *document.Faults) {
 	for _, item := range v.Items {
-		findRepeats(item, doubts)
+		findDoubts(item, doubts)
 	}
 	for _, m := range v.Members {
+		if m.Written != "" {
+			doubts.Add(fmt.Errorf("line %d: the key %s is read as %q, as Helm reads it: put quotes around it", m.Line, document.Short(m.Written), m.Key))
+		}
 		if m.Repeated {
 			doubts.Add(fmt.Errorf("line %d: %s is given twice, and only the last counts: keep one", m.Line, document.Short(m.Key)))
 		}
-		findRepeats(m.Value, doubts)
+		findDoubts(m.Value, doubts)
 	}
 }
 

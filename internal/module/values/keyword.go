@@ -56,7 +56,7 @@ func (k keyword) entries() (list []keyword) {
 	return list
 }
 
-// names reads a list of keys. They count as written, as they do in a map.
+// names reads a list of keys. They are spelled as they are in a map.
 func (k keyword) names() []string {
 	k.is(document.List, "write a list of keys, such as [name]")
 	names := []string{}
@@ -64,7 +64,7 @@ func (k keyword) names() []string {
 		if item.Kind == document.Map || item.Kind == document.List {
 			k.with(item).is(document.String, "write a list of keys, such as [name]")
 		}
-		names = append(names, item.Text)
+		names = append(names, item.AsKey())
 	}
 	return names
 }

@@ -6,6 +6,7 @@ import (
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+	k8syaml "k8s.io/apimachinery/pkg/util/yaml"
 
 	"github.com/davit-operator/davit/internal/module/values"
 )
@@ -73,10 +74,10 @@ var _ = Describe("a values file", func() {
 		Expect(err).NotTo(HaveOccurred())
 		return file
 	}
-	const clean = "webEnabled: true\nweb:\n  on: true\n  text: |\n    é\n"
+	const clean = "webEnabled: true\nweb:\n  up: true\n  text: |\n    é\n"
 
 	DescribeTable("gives the same in any form", func(text string) {
-		Expect(parse(text).Section("web")).To(Equal(values.Map{"on": true, "text": "é\n"}))
+		Expect(parse(text).Section("web")).To(Equal(values.Map{"up": true, "text": "é\n"}))
 		Expect(parse(text).Enabled("web")).To(HaveValue(BeTrue()))
 	},
 		Entry("clean", clean),
@@ -84,9 +85,21 @@ var _ = Describe("a values file", func() {
 		Entry("in UTF-16", inUTF16(clean)),
 		Entry("between markers", "---\n# head\n---\n"+clean+"...\n---\n"),
 		Entry("in YAML 1.1", strings.ReplaceAll(clean, "true", "Yes")),
-		Entry("with anchors", "base: &base {on: &t true, text: x}\nwebEnabled: *t\nweb: {<<: *base, text: \"é\\n\"}"),
-		Entry("as JSON", "{\n\t\"webEnabled\": true,\n\t\"web\": {\"on\": true, \"text\": \"\\u00e9\\n\"}\n}"),
+		Entry("with anchors", "base: &base {up: &t true, text: x}\nwebEnabled: *t\nweb: {<<: *base, text: \"é\\n\"}"),
+		Entry("as JSON", "{\n\t\"webEnabled\": true,\n\t\"web\": {\"up\": true, \"text\": \"\\u00e9\\n\"}\n}"),
 	)
+
+	It("has the keys that Helm reads in it, with a warning where those are not as written", func() {
+		text := []byte("web: {on: a, 'off': b, 010: c, 1.10: d, 80: e}")
+		var helms struct {
+			Web values.Map `json:"web"`
+		}
+		Expect(k8syaml.Unmarshal(text, &helms)).To(Succeed())
+		file, warnings, err := values.ParseFile("f", text)
+		Expect(err).NotTo(HaveOccurred())
+		Expect(file.Section("web")).To(Equal(helms.Web))
+		Expect(warnings).To(HaveExactElements(HavePrefix(`f: line 1: the key on is read as "true"`), ContainSubstring(`"8"`), ContainSubstring(`"1.1"`)))
+	})
 
 	It("may be empty or missing", func() {
 		for _, file := range []*values.File{parse("# nothing"), nil} {
