@@ -101,7 +101,7 @@ var _ = Describe("a file of CRDs", func() {
 		Entry(nil, "CustomResourceDefinition", "Secret", "line 6: this is no CustomResourceDefinition"),
 		Entry("a list", crd, "- a", "line 6: this is no CustomResourceDefinition"),
 		Entry(nil, "/v1", "/v1beta1", "line 6: its apiVersion"),
-		Entry(nil, "name:", "nmae:", "line 6: it has no metadata.name"),
+		Entry(nil, "name:", "nam:", "line 6: it has no metadata.name"),
 		Entry(nil, "}", "", "not valid YAML"),
 	)
 })

@@ -45,7 +45,7 @@ var _ = DescribeTable("a rule admits one value and refuses another", func(schema
 	Entry(nil, "{oneOf: [{minimum: 1}, {maximum: 2}]}", "3", "2", "and fits 2 (oneOf"),
 	Entry(nil, "{not: {type: string}}", "1", secret, "(not"),
 	Entry("a bare object is closed", "{type: object}", "{}", "{k: 1}", "web.a.k: unknown key: remove it"),
-	Entry("items are closed", "{items: {properties: {name: {}}}}", "[{name: 1}]", "[{nmae: 1}]", `web.a[0].nmae: unknown key: did you mean "name"?`),
+	Entry("items are closed", "{items: {properties: {name: {}}}}", "[{name: 1}]", "[{nam: 1}]", `web.a[0].nam: unknown key: did you mean "name"?`),
 	Entry("all below the keyword is open", "{additionalProperties: false, properties: {b: {type: object}}}", "{b: {k: 1}}", "{k: 1}", "web.a.k: unknown key"),
 	Entry("a schema refers to itself", "{$ref: '#'}", "{a: {a: {}}}", "{a: {b: 1}}", "web.a.a.b: unknown key"),
 )
