@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/davit-operator/davit/adapters/internal/helm"
+	"github.com/davit-operator/davit/internal/module/policy"
 	"github.com/davit-operator/davit/internal/module/status"
 	"github.com/davit-operator/davit/internal/module/values"
 )
@@ -105,12 +106,16 @@ func (d *editReport) module(ctx context.Context, m status.Module, global *values
 	case !flagged && m.On:
 		on, lines = false, []string{"would be switched off"}
 	case flagged && !m.On && !d.flagged(m, was):
-		if on, lines = true, []string{"would be switched on"}; m.Script != "" {
+		if on, lines = true, []string{"would be switched on"}; m.Script != "" && policy.Sources(d.config.Extenders).Has(policy.Script) {
 			lines[0] += ", if its enabled script agrees"
 		}
 	}
-	if on && was.Maintenance != entry.Maintenance {
-		lines = append(lines, map[bool]string{true: "would enter maintenance, after one last upgrade", false: "would leave maintenance"}[entry.Maintenance])
+	switch {
+	case !on || was.Maintenance == entry.Maintenance:
+	case entry.Maintenance:
+		lines = append(lines, "would enter maintenance, after one last upgrade")
+	default:
+		lines = append(lines, "would leave maintenance")
 	}
 	next, changes := d.section(m.Section, on)
 	if lines = append(lines, changes...); !on && !m.On && len(changes) > 0 {
@@ -126,17 +131,8 @@ func (d *editReport) module(ctx context.Context, m status.Module, global *values
 }
 
 // flagged reports whether the flags switch a module on, before its script has a say.
-func (d *editReport) flagged(m status.Module, entry values.Entry) (on bool) {
-	sources := d.config.Extenders
-	if len(sources) == 0 {
-		sources = extenders
-	}
-	flags := map[string]*bool{"Static": m.Enabled, "DynamicallyEnabled": m.Dynamic, "KubeConfig": entry.Enabled}
-	for _, source := range sources {
-		if flag := flags[source]; flag != nil {
-			on = *flag
-		}
-	}
+func (d *editReport) flagged(m status.Module, entry values.Entry) bool {
+	on, _ := policy.Sources(d.config.Extenders).Decide(m.Key, policy.Flags{Static: m.Enabled, Dynamic: m.Dynamic, ConfigMap: entry.Enabled})
 	return on
 }
 
@@ -150,7 +146,7 @@ func (d *editReport) manifests(ctx context.Context, m status.Module, on bool, gl
 	}
 	if on {
 		request := m.Render
-		request.Values, request.ObjectLabels = values.Document(global, next, nil), objectLabels(d.config, d.after.Modules[m.Key].Maintenance)
+		request.Values, request.ObjectLabels = values.Document(global, next, nil), policy.ObjectLabels(d.config.Labels, d.after.Modules[m.Key].Maintenance)
 		if err = next.CheckForHelm(); err == nil {
 			to, err = d.helm.Text(ctx, request)
 		}

@@ -18,6 +18,7 @@ import (
 	"github.com/davit-operator/davit/core"
 	"github.com/davit-operator/davit/core/port"
 	"github.com/davit-operator/davit/internal/module/catalog"
+	"github.com/davit-operator/davit/internal/module/policy"
 	"github.com/davit-operator/davit/internal/module/status"
 	"github.com/davit-operator/davit/internal/module/values"
 	"github.com/davit-operator/davit/internal/suggest"
@@ -77,21 +78,12 @@ func RenderModule(ctx context.Context, config core.Config, o RenderOptions) (str
 		return "", err
 	}
 	request := port.Helm{Namespace: config.Namespace, Release: module.Name, Chart: module.Dir,
-		Values: values.Document(sections[0], sections[1], nil), ObjectLabels: objectLabels(config.Modules, configMap.Modules[module.Key].Maintenance)}
+		Values: values.Document(sections[0], sections[1], nil), ObjectLabels: policy.ObjectLabels(config.Modules.Labels, configMap.Modules[module.Key].Maintenance)}
 	text, err := helm.Template(ctx, request, cmp.Or(o.KubeVersion, helm.DefaultKubeVersion), append(definedAPIs(all), o.APIVersions...))
 	if err != nil {
 		err = fmt.Errorf("module %s: %w", module.Name, err)
 	}
 	return text.String(), err
-}
-
-func objectLabels(config core.ModulesConfig, maintenance bool) map[string]string {
-	labels := map[string]string{"heritage": "addon-operator"}
-	maps.Copy(labels, config.Labels)
-	if maintenance {
-		labels["maintenance.deckhouse.io/no-resource-reconciliation"] = ""
-	}
-	return labels
 }
 
 // find minds the faults of no other module.

@@ -70,7 +70,7 @@ var _ = Describe("Helm calls and probes", func() {
 	It("do not overlap with a Helm call of a lost term", func() {
 		old := send(port.Helm{Call: call(1), Action: port.Deploy})[0]
 		ts.cancel(port.ID{Owner: "a"})
-		Expect(send(port.Helm{Call: call(2), Action: port.Repair})).To(BeEmpty())
+		Expect(send(port.Helm{Call: call(2), Action: port.Uninstall})).To(BeEmpty())
 		ts.answered(old, port.Released{ID: call(1).ID})
 		Expect(send()).To(HaveLen(1))
 	})

@@ -18,15 +18,15 @@ type Helm struct {
 // HelmAction is what a [Helm] request does.
 type HelmAction string
 
-// The actions. Only the last three write.
+// The actions. Only the last two write.
 const (
 	// Inspect gives the last revision of the release, or with no name of each, in any state and by name.
 	Inspect HelmAction = "inspect"
 	// Render gives the checksums and the objects of a chart, each unstructured for the call's projection.
+	// If the last revision has this checksum, an object that depends on the cluster's state is as that revision has it.
 	Render HelmAction = "render"
-	// Repair takes the last revision away if it is pending.
-	Repair HelmAction = "repair"
-	// Deploy installs or upgrades, and gives the last revision as it is stored afterwards.
+	// Deploy installs or upgrades, and takes the place of a last revision that is pending. It succeeds only once the
+	// new revision is stored as deployed, and then gives that, and the objects as it has applied them.
 	Deploy HelmAction = "deploy"
 	// Uninstall keeps no history. A release that is gone already is no failure.
 	Uninstall HelmAction = "uninstall"
@@ -36,7 +36,7 @@ const (
 type Released struct {
 	ID        ID
 	Revisions []Revision
-	// Checksum is the hex MD5 of the manifest, and HooksChecksum that of Helm's own hooks, tests aside.
+	// Checksum is the hex MD5 of the manifest, and HooksChecksum that of Helm's own hooks, tests aside, or empty if there are none.
 	Checksum, HooksChecksum string
 	Objects                 []Rendered
 	Failure                 *Failure

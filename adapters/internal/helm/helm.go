@@ -98,8 +98,6 @@ func (c *Client) Do(ctx context.Context, request port.Helm) port.Released {
 			reply.Revisions, err = c.inspect(ctx)
 		case port.Render:
 			reply, err = c.summarize(ctx)
-		case port.Repair:
-			reply.Revisions, err = c.repair(ctx)
 		case port.Deploy:
 			reply, err = c.deploy(ctx)
 		case port.Uninstall:

@@ -163,18 +163,3 @@ func (c *call) inspect(ctx context.Context) ([]port.Revision, error) {
 	}
 	return last, nil
 }
-
-// repair gives the last revision that is left, if there is one.
-func (c *call) repair(ctx context.Context) ([]port.Revision, error) {
-	history, err := c.records.list(ctx, c.Release)
-	if err != nil {
-		return nil, err
-	}
-	if n := len(history); n > 0 && pending(history[n-1]) {
-		if err := c.records.remove(ctx, history[n-1]); err != nil {
-			return nil, err
-		}
-		history = history[:n-1]
-	}
-	return history[max(0, len(history)-1):], nil
-}
