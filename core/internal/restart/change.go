@@ -78,5 +78,5 @@ func (s *Settings) countsForReloader(before, after *content) bool {
 	case after == nil:
 		return s.OnDelete
 	}
-	return before.all != after.all
+	return before.All != after.All
 }

@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
 
+	"github.com/davit-operator/davit/core/internal/digest"
 	"github.com/davit-operator/davit/core/internal/mark"
 	"github.com/davit-operator/davit/core/port"
 )
@@ -75,8 +76,8 @@ func classID(namespace, name string) configID {
 }
 
 func (m *Machine) classContent(id configID, hash mark.Hash) *content {
-	c := &content{hash: hash, all: sum(hash[:]), tags: m.scopeOf(id.namespace).classes[id]}
-	c.env = c.all
+	c := &content{hash: hash, tags: m.scopeOf(id.namespace).classes[id]}
+	c.All, c.Env = digest.Sum(hash[:]), digest.Sum(hash[:])
 	return c
 }
 

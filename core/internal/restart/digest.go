@@ -1,54 +1,36 @@
 package restart
 
 import (
-	"crypto/hmac"
-	"crypto/sha256"
-	"encoding/hex"
-	"hash"
-	"io"
 	"strings"
+
+	"github.com/davit-operator/davit/core/internal/digest"
 )
 
 const (
-	digestBytes = 8
 	// A hint is a short digest of one key, so that a change made while davit was down can still be
 	// named. Hints decide nothing, so they may collide, and a config with many keys goes without.
 	hintBytes   = 2
 	maxHintKeys = 64
 )
 
-// digester makes the keyed digests that may be shown outside the process.
+// digester makes the digests of records.
 type digester struct {
-	id  string // names the key in records
-	mac hash.Hash
+	*digest.Signer
 	// public says that anyone can make its digests. It then gives no hints, which would tell of single keys.
 	public bool
 }
 
 func newDigester(key []byte) *digester {
-	d := &digester{mac: hmac.New(sha256.New, key), public: len(key) == 0}
-	d.id = d.sign(4, "key", "", nil)
-	return d
-}
-
-// sign includes the scope, so that equal values in two places do not show as equal.
-func (d *digester) sign(size int, scope, name string, value []byte) string {
-	d.mac.Reset()
-	_, _ = io.WriteString(d.mac, scope+"\x00"+name+"\x00")
-	d.mac.Write(value)
-	return hex.EncodeToString(d.mac.Sum(nil)[:size])
+	return &digester{Signer: digest.NewSigner(key), public: len(key) == 0}
 }
 
 func (d *digester) digest(s *slot, c *content) string {
 	value, present := c.read(s.reference)
-	if !present {
-		return d.sign(digestBytes, s.config.scope, s.partID, nil)
-	}
-	return d.sign(digestBytes, s.config.scope, s.partID, value[:])
+	return d.Digest(s.config.scope, s.partID, value, present)
 }
 
-func (d *digester) hint(s *slot, it item) string {
-	return d.sign(hintBytes, s.config.scope, "hint:"+it.key, it.sum[:])
+func (d *digester) hint(s *slot, it digest.Item) string {
+	return d.Sign(hintBytes, s.config.scope, "hint:"+it.Key, it.Sum[:])
 }
 
 func (d *digester) hints(s *slot, c *content) string {
@@ -73,7 +55,7 @@ func (d *digester) unhinted(s *slot, hints string) []string {
 	var keys []string
 	for _, it := range s.content().seenBy(s.reference) {
 		if len(known) > 0 && !known[d.hint(s, it)] {
-			keys = append(keys, it.key)
+			keys = append(keys, it.Key)
 		}
 	}
 	return keys

@@ -91,7 +91,7 @@ func (m *Machine) changeDigest(w *workload, c *config) string {
 			live = append(live, s.live...)
 		}
 	}
-	return m.digester.sign(4, c.scope, "change", live)
+	return m.digester.Sign(4, c.scope, "change", live)
 }
 
 // uncorrected has a slot for each config that still holds what a rollout of the workload failed with.

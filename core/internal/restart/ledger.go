@@ -94,7 +94,7 @@ func (m *Machine) replacedFor(w *workload, have *record) string {
 // recordFor builds the record to write: of things as they stand or, given an attempt, after that restart.
 func (m *Machine) recordFor(w *workload, restart *attempt) *record {
 	have := w.record
-	r := &record{Format: recordFormat, Key: m.digester.id, Trigger: w.view.trigger, Configs: map[string]map[string]string{}}
+	r := &record{Format: recordFormat, Key: m.digester.ID, Trigger: w.view.trigger, Configs: map[string]map[string]string{}}
 	if !w.view.method.makesJob() {
 		r.Marks = m.marksAfter(w, restart)
 	}

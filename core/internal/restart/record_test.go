@@ -12,18 +12,20 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/davit-operator/davit/core/port"
+
+	"github.com/davit-operator/davit/core/internal/digest"
 )
 
 // FuzzRecord demands that a machine comes to rest, after at most one restart, whatever record it finds.
 func FuzzRecord(f *testing.F) {
-	key := digestKey("0123456789abcdef")
+	key := digest.Key("0123456789abcdef")
 	for _, raw := range []string{
 		``, `null`, `[]`, `{"v":2}`, `{"v":1,"key":"KEY"}`,
 		`{"v":1,"key":"KEY","configs":{"configmap/app":null,"":{"":""}}}`,
 		`{"v":1,"key":"KEY","configs":{"configmap/app":{"env:*":"?"}}}`,
 		`{"v":1,"key":"KEY","trigger":"x/1","replaced":"ab","configs":{"configmap/app":{"env:*":"00.123"},"secret/old":{"k~":".."}}}`,
 	} {
-		raw = strings.ReplaceAll(raw, "KEY", newDigester(key).id)
+		raw = strings.ReplaceAll(raw, "KEY", newDigester(key).ID)
 		f.Add(raw, true)
 		f.Add(raw, false)
 	}

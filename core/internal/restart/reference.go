@@ -4,19 +4,23 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/davit-operator/davit/core/internal/consume"
 )
 
 // need is what must exist for a pod to start.
-type need uint8
+type need = consume.Need
 
 const (
-	needAll     need = iota // the config, and the key if one is named
-	needConfig              // the config, but not the key
-	needNothing             // an optional reference
+	needAll     = consume.NeedAll
+	needConfig  = consume.NeedConfig
+	needNothing = consume.NeedNothing
 	// Other tools pass over some absences. With needArrival, a config that appears is a change and
 	// one that goes is not. With needUnsaid neither is, though it may come back changed.
-	needArrival
-	needUnsaid
+	needArrival = needNothing + 1
+	needUnsaid  = needNothing + 2
 )
 
 // via says which of Reloader's rules, if any, counts a reference. They heed a config's own metadata.
@@ -43,6 +47,25 @@ type reference struct {
 	via    via
 	unread bool // must exist, but no container sees its value
 }
+
+// referencesOf lists what the containers of a pod consume, sorted and without repeats.
+func referencesOf(spec *corev1.PodSpec) []reference {
+	return sortReferences(directly(consume.Pod(spec)))
+}
+
+func directly(all consume.References) []reference {
+	refs := make([]reference, len(all))
+	for i, r := range all {
+		refs[i] = reference{config: consumed(r.Config), key: r.Part.Key, env: r.Part.Env, need: r.Need, unread: r.Unread}
+	}
+	return refs
+}
+
+func consumed(c consume.Config) configName {
+	return configName{kind: configKind(bit(c.Secret)), name: c.Name}
+}
+
+func (r reference) reads() consume.Part { return consume.Part{Key: r.key, Env: r.env} }
 
 func compareReferences(a, b reference) int {
 	flags := func(r reference) int { return int(r.via)<<5 | int(r.need)<<2 | bit(r.env)<<1 | bit(r.unread) }

@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"github.com/davit-operator/davit/core/internal/consume"
 	"github.com/davit-operator/davit/core/internal/mark"
 )
 
@@ -191,12 +192,12 @@ func targetsOf(spec *corev1.PodSpec) []target {
 	}
 	for i := range spec.Volumes {
 		volume := &spec.Volumes[i]
-		if !isMounted(spec, volume.Name) {
+		if !consume.IsMounted(spec, volume.Name) {
 			continue
 		}
-		container := max(mounts(spec.Containers, volume.Name), 0)
-		for _, f := range filesOf(volume) {
-			add(f.config, container)
+		container := max(consume.Mounts(spec.Containers, volume.Name), 0)
+		for _, f := range consume.FilesOf(volume) {
+			add(consumed(f.Config), container)
 		}
 		if volume.CSI != nil {
 			add(configName{kind: providerClass, name: volume.CSI.VolumeAttributes["secretProviderClass"]}, container)
@@ -204,10 +205,10 @@ func targetsOf(spec *corev1.PodSpec) []target {
 	}
 	for group, containers := range [][]corev1.Container{spec.Containers, spec.InitContainers} {
 		for i := range containers {
-			var refs references
-			refs.addEnvironment(&containers[i])
+			var refs consume.References
+			refs.AddEnvironment(&containers[i])
 			for _, r := range refs {
-				add(r.config, i*bit(group == 0))
+				add(consumed(r.Config), i*bit(group == 0))
 			}
 		}
 	}

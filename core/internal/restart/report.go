@@ -145,7 +145,7 @@ func (m *Machine) recordProblem(w *workload) string {
 	switch {
 	case w.view.caveat != "" && w.view.method == byTemplate && !w.view.pause().ours():
 		return w.view.caveat + "; see the strategy evict"
-	case w.record == nil && w.view.rawRecord != "" && !strings.Contains(w.view.rawRecord, newDigester(nil).id):
+	case w.record == nil && w.view.rawRecord != "" && !strings.Contains(w.view.rawRecord, newDigester(nil).ID):
 		return "its record was made with another digest key, so it says nothing here; give the --operator-namespace of the davit that wrote it"
 	case w.view.rawRecord == "" && !m.unrecorded(w) && slices.ContainsFunc(w.slots, m.judged):
 		return "it has no record: no running davit has adopted it yet; check that one watches its namespace and honours its opt-in"

@@ -7,6 +7,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/davit-operator/davit/core/internal/consume"
 	"github.com/davit-operator/davit/core/internal/mark"
 	"github.com/davit-operator/davit/internal/peer"
 )
@@ -84,8 +85,8 @@ func (m *Machine) skippedBy(w *workload, s *subject) []string {
 		add(r.config, m.whySkipped(w, s, r))
 	}
 	for i := range spec.Volumes {
-		for _, f := range filesOf(&spec.Volumes[i]) {
-			add(f.config, "no container mounts what it holds")
+		for _, f := range consume.FilesOf(&spec.Volumes[i]) {
+			add(consumed(f.Config), "no container mounts what it holds")
 		}
 		if csi := spec.Volumes[i].CSI; csi != nil {
 			add(configName{kind: providerClass, name: csi.VolumeAttributes["secretProviderClass"]}, "it counts only for Reloader's annotations, with its CSI integration")

@@ -2,25 +2,15 @@ package restart
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/utils/ptr"
-
+	"github.com/davit-operator/davit/core/internal/digest"
 	"github.com/davit-operator/davit/core/internal/retry"
 	"github.com/davit-operator/davit/core/port"
 )
 
-const (
-	keySecretName = "davit-digest-key"
-	keyField      = "key"
-	deniedReads   = 4 // about 15 seconds
-	minKeyBytes   = 16
-)
+const deniedReads = 4 // about 15 seconds
 
 // startup is the chain of requests that comes before the watches: read or create the digest key,
 // then find out whether resource versions compare across kinds.
@@ -44,22 +34,6 @@ const (
 	started
 )
 
-type digestKey []byte
-
-// Projected implements [port.View].
-func (digestKey) Projected() {}
-
-func projectKey(object runtime.Object) port.View {
-	if secret, ok := object.(*corev1.Secret); ok {
-		return digestKey(slices.Clone(secret.Data[keyField]))
-	}
-	return nil
-}
-
-func (m *Machine) keyRef() port.Ref {
-	return port.Ref{Resource: secrets, Namespace: m.settings.Namespace, Name: keySecretName}
-}
-
 // startStage sends the request of the given stage.
 func (m *Machine) startStage(next stage) {
 	s := &m.startup
@@ -67,13 +41,9 @@ func (m *Machine) startStage(next stage) {
 	var request port.Request
 	switch next {
 	case readingKey:
-		request = port.Get{Call: m.box.Call(m.keyRef(), projectKey)}
+		request = port.Get{Call: m.box.Call(digest.KeyRef(m.settings.Namespace), digest.ProjectKey)}
 	case creatingKey:
-		request = port.Create{Call: m.box.Call(m.keyRef(), projectKey), Object: &corev1.Secret{
-			ObjectMeta: metav1.ObjectMeta{Namespace: m.settings.Namespace, Name: keySecretName},
-			Immutable:  ptr.To(true),
-			Data:       map[string][]byte{keyField: m.settings.NewKey[:]},
-		}}
+		request = port.Create{Call: m.box.Call(digest.KeyRef(m.settings.Namespace), digest.ProjectKey), Object: digest.KeySecret(m.settings.Namespace, m.settings.NewKey[:])}
 	case probing:
 		source := port.Ref{Resource: s.probes[0], Namespace: m.settings.fixedScopes()[0]}
 		request = port.List{Call: m.box.Call(source, nil), VersionOnly: true}
@@ -95,7 +65,7 @@ func (m *Machine) startupReply(now time.Time, reply port.Reply) {
 }
 
 func (m *Machine) keyAnswered(now time.Time, in port.Answered) {
-	key, _ := in.Object.View.(digestKey)
+	key, _ := in.Object.View.(digest.Key)
 	absent := m.startup.stage == readingKey && in.Failure != nil && in.Failure.Class == port.NotFound
 	switch {
 	case absent && m.settings.DryRun:
@@ -109,10 +79,8 @@ func (m *Machine) keyAnswered(now time.Time, in port.Answered) {
 	case in.Failure != nil:
 		m.startupFailed(now, readingKey, in.Failure)
 		return
-	case len(key) < minKeyBytes:
-		m.startupFailed(now, readingKey, &port.Failure{Class: port.Refused, Message: fmt.Sprintf(
-			"%s has no %q of at least %d bytes; delete it, and davit makes a new one without restarting anything",
-			m.keyRef(), keyField, minKeyBytes)})
+	case key.Unfit(m.settings.Namespace) != nil:
+		m.startupFailed(now, readingKey, key.Unfit(m.settings.Namespace))
 		return
 	}
 	m.digester = newDigester(key)

@@ -13,6 +13,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/davit-operator/davit/core/port"
+	"github.com/davit-operator/davit/internal/quarks"
 )
 
 // subject is a workload of any kind, for as long as it takes to project it.
@@ -118,6 +119,9 @@ func (s *subject) readStatefulSet(o *appsv1.StatefulSet) {
 	s.template, s.selector = &o.Spec.Template, o.Spec.Selector
 	s.progress = progress{observed: status.ObservedGeneration,
 		counts: counts{ptr.Deref(o.Spec.Replicas, 1), status.Replicas, status.UpdatedReplicas, status.AvailableReplicas}}
+	if _, followed := o.Annotations[quarks.AnnotationConfigs]; followed {
+		s.leftAlone = "its QuarksStatefulSet rolls it when its configs change; if none does any more, remove the annotation " + quarks.AnnotationConfigs
+	}
 	if strategy.Type == appsv1.OnDeleteStatefulSetStrategyType {
 		s.pin(allPods, onDeleteCaveat)
 	} else if strategy.RollingUpdate != nil && ptr.Deref(strategy.RollingUpdate.Partition, 0) > 0 {

@@ -26,7 +26,7 @@ func (m *Machine) takeOver(w *workload) {
 // takeOverUnkeyed reads a record from before RBAC allowed a digest key. One in any other key says nothing.
 func takeOverUnkeyed(w *workload, stored *record) {
 	d := newDigester(nil)
-	if stored.Key != d.id {
+	if stored.Key != d.ID {
 		return
 	}
 	for _, s := range w.slots {

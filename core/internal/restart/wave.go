@@ -3,6 +3,8 @@ package restart
 import (
 	"slices"
 	"strings"
+
+	"github.com/davit-operator/davit/core/internal/consume"
 )
 
 const (
@@ -17,22 +19,22 @@ func (p *projector) readWave(v *view, s *subject) bool {
 		return false
 	}
 	spec := &s.template.Spec
-	var refs references
+	var refs consume.References
 	for i := range spec.Containers {
-		refs.addEnvironment(&spec.Containers[i])
+		refs.AddEnvironment(&spec.Containers[i])
 	}
 	for i := range refs {
-		refs[i].env = false
+		refs[i].Part.Env = false
 	}
 	for i := range spec.Volumes {
-		for _, f := range filesOf(&spec.Volumes[i]) {
-			if !f.projected {
-				f.items = nil
+		for _, f := range consume.FilesOf(&spec.Volumes[i]) {
+			if !f.Projected {
+				f.Items = nil
 			}
-			refs.addFiles(f.config, f.items, f.optional, "")
+			refs.AddFiles(f.Config, f.Items, f.Optional, "")
 		}
 	}
-	v.references = slices.Concat(v.references, refs, p.waveExtras(v, s, configMap), p.waveExtras(v, s, secret))
+	v.references = slices.Concat(v.references, directly(refs), p.waveExtras(v, s, configMap), p.waveExtras(v, s, secret))
 	v.scheduler = s.annotations[waveDisabled]
 	if slices.Contains(s.meta.GetFinalizers(), waveFinalizer) {
 		v.complain("metadata.finalizers", waveFinalizer, "only Wave removes it, so deleting the workload would hang",

@@ -76,7 +76,7 @@ func (m *Machine) forget(now time.Time, w *workload) {
 // see takes a new version of the workload. Most leave the record as it is, so it is not parsed again.
 func (m *Machine) see(w *workload, object port.Object, v *view, at position) {
 	if w.view == nil || w.view.rawRecord != v.rawRecord {
-		if w.record = parseRecord(v.rawRecord); w.record != nil && w.record.Key != m.digester.id {
+		if w.record = parseRecord(v.rawRecord); w.record != nil && w.record.Key != m.digester.ID {
 			w.record = nil
 		}
 	}

@@ -6,6 +6,7 @@ import (
 
 	"k8s.io/utils/ptr"
 
+	"github.com/davit-operator/davit/core/internal/consume"
 	"github.com/davit-operator/davit/core/internal/mark"
 )
 
@@ -22,23 +23,23 @@ func (p *projector) readXing(v *view, s *subject) {
 		return
 	}
 	spec := &s.template.Spec
-	var refs references
+	var refs consume.References
 	for i := range spec.Containers {
-		refs.addEnvironment(&spec.Containers[i])
+		refs.AddEnvironment(&spec.Containers[i])
 	}
-	refs = slices.DeleteFunc(refs, func(r reference) bool { return r.key != "" })
+	refs = slices.DeleteFunc(refs, func(r consume.Reference) bool { return r.Part.Key != "" })
 	for i := range spec.Volumes {
 		if source := spec.Volumes[i].ConfigMap; source != nil {
-			r := reference{config: configName{name: source.Name}}
-			if !isMounted(spec, spec.Volumes[i].Name) && !ptr.Deref(source.Optional, false) {
-				r.need = needUnsaid
+			r := consume.Reference{Config: consume.Config{Name: source.Name}}
+			if !consume.IsMounted(spec, spec.Volumes[i].Name) && !ptr.Deref(source.Optional, false) {
+				r.Need = needUnsaid
 			}
-			refs.add(r, source.Optional)
+			refs.Add(r, source.Optional)
 		}
 	}
 	raw := s.annotations[mark.XingRecord]
 	x := &xingView{raw: raw, record: mark.ParseXingRecord(raw), stamp: s.template.Annotations[mark.XingTrigger]}
-	for _, r := range sortReferences(refs) {
+	for _, r := range sortReferences(directly(refs)) {
 		if r.need == needNothing {
 			r.need = needArrival
 		}
