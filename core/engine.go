@@ -13,6 +13,7 @@ import (
 	"github.com/davit-operator/davit/core/internal/hook"
 	"github.com/davit-operator/davit/core/internal/leader"
 	"github.com/davit-operator/davit/core/internal/restart"
+	"github.com/davit-operator/davit/core/internal/statefulset"
 	"github.com/davit-operator/davit/core/internal/timer"
 	"github.com/davit-operator/davit/core/port"
 )
@@ -32,6 +33,8 @@ type Engine struct {
 	// restarts is the running restart job. It is nil if that is switched off, and while standing by.
 	restarts *restart.Machine
 	modules  moduleJob
+	// statefulSets is nil in the same cases as restarts.
+	statefulSets *statefulset.Machine
 	// lasting are the jobs that run in every term and between them.
 	lasting   []*job
 	hooks     *hook.Machine // or nil
@@ -75,6 +78,7 @@ func (e *Engine) makeJobs(suffix string) {
 		e.jobs = append(e.jobs, &job{name: restart.Name, owner: restart.Name + suffix, Machine: e.restarts, problem: starting})
 	}
 	e.addModules(suffix)
+	e.addStatefulSets(suffix)
 }
 
 // Step gives a reply to the job that asked, and any other input to every job.
@@ -97,7 +101,7 @@ func (e *Engine) Step(now time.Time, in port.Input) []port.Effect {
 	} else {
 		e.stepElected(now, in)
 	}
-	if e.moved {
+	if e.moved && !e.stopped {
 		e.out = append(e.out, e.readiness())
 	}
 	return e.out
@@ -130,7 +134,7 @@ func (e *Engine) followTerm(now time.Time) {
 			}
 		}
 		e.out = append(append(e.out, e.ledger.Close()...), port.Measure{Metric: e.leading, Add: -1})
-		e.jobs, e.restarts = nil, nil
+		e.jobs, e.restarts, e.statefulSets = nil, nil, nil
 		e.modules = moduleJob{}
 	}
 	if e.term, e.moved = term, true; term != 0 {

@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/davit-operator/davit/core/internal/restart"
+	"github.com/davit-operator/davit/core/internal/statefulset"
 	"github.com/davit-operator/davit/core/port"
 )
 
@@ -46,7 +47,10 @@ func (c Config) restartSettings() *restart.Settings {
 
 func sortedSet(names []string) []string { return slices.Compact(slices.Sorted(slices.Values(names))) }
 
-// WorkloadKind resolves a kind as kubectl spells it, among those that are watched for restarts.
+// WorkloadKind resolves a kind as kubectl spells it, among those that are watched for restarts, and QuarksStatefulSet.
 func (c Config) WorkloadKind(name string) (port.Resource, bool) {
+	if namesQuarks(name) {
+		return statefulset.Resource, true
+	}
 	return c.restartSettings().FindKind(name)
 }
