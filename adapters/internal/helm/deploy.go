@@ -17,9 +17,6 @@ import (
 	"github.com/davit-operator/davit/core/port"
 )
 
-// mostUnfinished bounds the failed revisions whose manifests are read to find what they left behind.
-const mostUnfinished = 10
-
 // operation is what tells an install from an upgrade.
 type operation struct {
 	name          string
@@ -31,48 +28,6 @@ var (
 	install = operation{"Install", common.StatusPendingInstall, release.HookPreInstall, release.HookPostInstall}
 	upgrade = operation{"Upgrade", common.StatusPendingUpgrade, release.HookPreUpgrade, release.HookPostUpgrade}
 )
-
-// past is what a release's records say of the cluster.
-type past struct {
-	history []port.Revision
-	// records are those that may have left objects, the newest first: the last that was deployed, and all after it.
-	records []*release.Release
-	// objects are theirs, in the same order.
-	objects []*object
-}
-
-func (c *call) readPast(ctx context.Context) (p past, err error) {
-	if p.history, err = c.records.list(ctx, c.Release); err != nil {
-		return p, err
-	}
-	for _, revision := range slices.Backward(p.history) {
-		if is(revision, common.StatusUninstalled) {
-			break
-		}
-		settled := is(revision, common.StatusDeployed, common.StatusSuperseded)
-		if !settled && len(p.records) >= mostUnfinished {
-			continue
-		}
-		record, err := c.records.read(ctx, revision)
-		if err != nil {
-			return p, err
-		}
-		if record == nil {
-			continue
-		}
-		if !slices.ContainsFunc(p.records, func(r *release.Release) bool { return r.Manifest == record.Manifest }) {
-			objects, err := c.former(ctx, record.Manifest)
-			if err != nil {
-				return p, err
-			}
-			p.objects = append(p.objects, objects...)
-		}
-		if p.records = append(p.records, record); settled {
-			break
-		}
-	}
-	return p, nil
-}
 
 // plan is all that a Deploy decides before its first write.
 type plan struct {
@@ -125,15 +80,22 @@ func (c *call) deploy(ctx context.Context) (reply port.Released, _ error) {
 	if err != nil {
 		return reply, err
 	}
+	record, manifest := p.record, p.record.Manifest
+	carried, err := c.carried(ctx, p.past, record)
+	if err != nil {
+		return reply, err
+	}
+	record.Manifest = carried + manifest
 	if err := c.makeRoom(ctx, p.earlier); err != nil {
 		return reply, err
 	}
-	record := p.record
 	if err := c.records.write(ctx, record, !p.replaces); err != nil {
 		return reply, err
 	}
-	err = withoutValues(c.Helm, c.carryOut(ctx, p))
-	if record.SetStatus(common.StatusDeployed, p.op.name+" complete"); err != nil {
+	if err = withoutValues(c.Helm, c.carryOut(ctx, p)); err == nil {
+		record.Manifest = manifest
+		record.SetStatus(common.StatusDeployed, p.op.name+" complete")
+	} else {
 		record.SetStatus(common.StatusFailed, fmt.Sprintf("%s %q failed: %v", p.op.name, c.Release, err))
 	}
 	if unstored := c.records.write(ctx, record, false); unstored != nil {

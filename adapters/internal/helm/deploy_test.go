@@ -172,6 +172,23 @@ var _ = Describe("A release", Label("envtest"), func() {
 		Expect(cuts).To(Equal(6))
 	})
 
+	It("forgets nothing that was half done, however many tries are cut short or fail after it", func() {
+		s = newSite(func(o *helm.Options) { o.HistoryMax = 2 })
+		s.deploy(a)
+		s.cutShort(s.request(port.Deploy, templates(configMap("a", "data: {half: x}"), b), "{}"), 4)
+		Expect(s.names("configmap")).To(ConsistOf("a", "b"))
+		s.cutShort(s.request(port.Deploy, templates(c, a), "{}"), 2)
+		for range 5 {
+			s.fail(s.request(port.Deploy, templates(configMap("Bad", "data: {k: k{{ randAlpha 9 }}}")), "{}"))
+		}
+		Expect(strings.Count(s.record(6).Manifest, "Bad")).To(Equal(4))
+		s.deploy(a)
+
+		Expect(s.names("configmap")).To(ConsistOf("a"))
+		Expect(s.get("configmap", "a")).NotTo(HaveKey("data"))
+		Expect(s.record(7).Manifest).To(Equal(s.record(1).Manifest))
+	})
+
 	It("keeps as many records as it may, and always the deployed one", func() {
 		s = newSite(func(o *helm.Options) { o.HistoryMax = 3 })
 		s.deploy(a)
