@@ -12,6 +12,7 @@ import (
 
 	"github.com/davit-operator/davit/core/internal/hook"
 	"github.com/davit-operator/davit/core/internal/leader"
+	"github.com/davit-operator/davit/core/internal/module"
 	"github.com/davit-operator/davit/core/internal/restart"
 	"github.com/davit-operator/davit/core/internal/statefulset"
 	"github.com/davit-operator/davit/core/internal/timer"
@@ -30,10 +31,9 @@ type Engine struct {
 	leading  *port.Metric
 
 	jobs []*job
-	// restarts is the running restart job. It is nil if that is switched off, and while standing by.
-	restarts *restart.Machine
-	modules  moduleJob
-	// statefulSets is nil in the same cases as restarts.
+	// Each of these is nil if its job is switched off, and while standing by.
+	restarts     *restart.Machine
+	modules      *module.Machine
 	statefulSets *statefulset.Machine
 	// lasting are the jobs that run in every term and between them.
 	lasting   []*job
@@ -134,8 +134,7 @@ func (e *Engine) followTerm(now time.Time) {
 			}
 		}
 		e.out = append(append(e.out, e.ledger.Close()...), port.Measure{Metric: e.leading, Add: -1})
-		e.jobs, e.restarts, e.statefulSets = nil, nil, nil
-		e.modules = moduleJob{}
+		e.jobs, e.restarts, e.modules, e.statefulSets = nil, nil, nil, nil
 	}
 	if e.term, e.moved = term, true; term != 0 {
 		e.out = append(e.out, port.Measure{Metric: e.leading, Add: 1})
@@ -174,14 +173,17 @@ func (e *Engine) collect(from *job, effects []port.Effect) {
 }
 
 // machines are the election, if there is one, and the running jobs.
-func (e *Engine) machines() []*job {
-	switch {
-	case e.election != nil:
-		return slices.Concat([]*job{e.election}, e.jobs, e.lasting)
-	case e.lasting != nil:
-		return slices.Concat(e.jobs, e.lasting)
+func (e *Engine) machines(yield func(*job) bool) {
+	if e.election != nil && !yield(e.election) {
+		return
 	}
-	return e.jobs
+	for _, jobs := range [...][]*job{e.jobs, e.lasting} {
+		for _, j := range jobs {
+			if !yield(j) {
+				return
+			}
+		}
+	}
 }
 
 // holder is the identity in the Lease, as last seen, and whether this process waits for it.
@@ -193,7 +195,7 @@ func (e *Engine) holder() (identity string, standingBy bool) {
 }
 
 func (e *Engine) readiness() port.Readiness {
-	for _, j := range e.machines() {
+	for j := range e.machines {
 		if j.problem != "" {
 			return port.Readiness{Problem: j.name + ": " + j.problem}
 		}
@@ -204,7 +206,7 @@ func (e *Engine) readiness() port.Readiness {
 // NextWake implements [port.Machine].
 func (e *Engine) NextWake() (time.Time, bool) {
 	var first timer.Earliest
-	for _, j := range e.machines() {
+	for j := range e.machines {
 		first.Add(j.NextWake())
 	}
 	return first.At, first.OK
@@ -213,7 +215,7 @@ func (e *Engine) NextWake() (time.Time, bool) {
 // Busy implements [port.Machine].
 func (e *Engine) Busy() int {
 	n := 0
-	for _, j := range e.machines() {
+	for j := range e.machines {
 		n += j.Busy()
 	}
 	return n
@@ -222,7 +224,7 @@ func (e *Engine) Busy() int {
 // Pending implements [port.Machine].
 func (e *Engine) Pending() []port.Work {
 	var work []port.Work
-	for _, j := range e.machines() {
+	for j := range e.machines {
 		work = append(work, j.Pending()...)
 	}
 	return work

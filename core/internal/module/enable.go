@@ -2,6 +2,7 @@ package module
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 	"strings"
 
@@ -22,11 +23,17 @@ func (m *Machine) flagOf(mod *module) (v verdict) {
 	return v
 }
 
-// evaluate finds which modules are to be enabled, and changes nothing.
+// evaluate finds which modules are to be enabled, and changes nothing. The first evaluation ends at a script that fails,
+// and has no verdicts. In a later one that module stays as it is, and those that would have their first run after it stay off.
 func (m *Machine) evaluate(done func(verdicts []verdict, problem string)) {
 	var verdicts []verdict
+	var problems []string
+	var doubtful *module // the first that stays off for want of its script's answer
 	soFar := []string{}
 	take := func(mod *module, v verdict) {
+		if v.on && !mod.on && !mod.Declared && doubtful != nil && doubtful.Order < mod.Order {
+			v = verdict{why: "it is not switched on before the enabled script of " + doubtful.Name + " works"}
+		}
 		if verdicts = append(verdicts, v); v.on {
 			soFar = append(soFar, mod.Name)
 		}
@@ -40,13 +47,28 @@ func (m *Machine) evaluate(done func(verdicts []verdict, problem string)) {
 			return
 		}
 		m.runScript(mod, slices.Clip(soFar), func(said scriptResult) {
-			if !said.on {
+			switch {
+			case said.problem != "" && !m.evaluated:
+				done(said.problem)
+				return
+			case said.problem != "":
+				v, problems = verdict{on: mod.on, why: "it stays as it is while " + said.problem}, append(problems, said.problem)
+				if !mod.on {
+					doubtful = cmp.Or(doubtful, mod)
+				}
+			case !said.on:
 				v = verdict{why: strings.TrimSuffix("its enabled script says false: "+said.reason, ": ")}
 			}
 			take(mod, v)
-			done(said.problem)
+			done("")
 		})
-	})(func(problem string) { done(verdicts, problem) })
+	})(func(problem string) {
+		if problem != "" {
+			done(nil, problem)
+			return
+		}
+		done(verdicts, strings.Join(problems, "; "))
+	})
 }
 
 type scriptResult struct {
@@ -94,19 +116,29 @@ func readScript(name string, result, reason []byte) scriptResult {
 
 // evaluateAndSwitch is the evaluation of a converge, which alone switches modules on and off.
 func (m *Machine) evaluateAndSwitch(done func(string)) {
-	m.evaluation = chore{}
+	m.evaluation.begin()
 	m.evaluate(func(verdicts []verdict, problem string) {
-		if problem == "" {
-			m.enabled = []string{}
-			for i, mod := range m.modules {
-				if m.switchTo(mod, verdicts[i]); mod.on {
-					m.enabled = append(m.enabled, mod.Name)
-				}
-			}
-			m.judgeConfig()
+		if problem != "" && !m.evaluated {
+			m.evaluation = chore{}
+			done(problem)
+			return
 		}
-		done(problem)
+		m.endEvaluation(problem)
+		m.evaluated, m.enabled = true, []string{}
+		for i, mod := range m.modules {
+			if m.switchTo(mod, verdicts[i]); mod.on {
+				m.enabled = append(m.enabled, mod.Name)
+			}
+		}
+		m.judgeConfig()
+		done("")
 	})
+}
+
+func (m *Machine) endEvaluation(problem string) {
+	if !m.end(&m.evaluation, "ConvergeFailed", "", problem) {
+		m.box.Measure(m.metrics.convergeErrors, 1)
+	}
 }
 
 func (m *Machine) switchTo(mod *module, v verdict) {
@@ -143,12 +175,8 @@ func (m *Machine) askEvaluation() {
 func (m *Machine) reevaluate(done func(string)) {
 	m.evaluation.begin()
 	m.evaluate(func(verdicts []verdict, problem string) {
-		if m.end(&m.evaluation, "ConvergeFailed", "", problem) {
-			m.compare(verdicts)
-		} else {
-			m.box.Measure(m.metrics.convergeErrors, 1)
-		}
-		if m.phase == idle {
+		m.endEvaluation(problem)
+		if m.compare(verdicts); m.phase == idle {
 			m.becomeReady()
 		}
 		done("")
@@ -156,12 +184,13 @@ func (m *Machine) reevaluate(done func(string)) {
 }
 
 func (m *Machine) compare(verdicts []verdict) {
-	for i, mod := range m.modules {
-		if verdicts[i].on != mod.on {
-			m.restartConverge("module " + mod.Name + " is to be switched: " + verdicts[i].why)
+	for i, v := range verdicts {
+		mod := m.modules[i]
+		if v.on != mod.on {
+			m.restartConverge("module " + mod.Name + " is to be switched: " + v.why)
 			return
 		}
-		mod.why = verdicts[i].why
+		mod.why = v.why
 	}
 }
 

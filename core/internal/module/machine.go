@@ -63,6 +63,7 @@ type Machine struct {
 	monitoring
 	// evaluation is due when the enabled set may have changed.
 	evaluation, purge chore
+	evaluated         bool   // one has had verdicts
 	purgeHeld         string // why, as last reported
 	// kindsChanged says that Helm has to look at the cluster's kinds again.
 	kindsChanged bool

@@ -77,6 +77,24 @@ var _ = Describe("The module machine", func() {
 		Expect(r.done()).To(Equal([]string{"deploy a", "a/own tick"}))
 	})
 
+	It("holds up for a failing enabled script only what is to be switched on after it", func() {
+		r.module("a").Script = "enabled"
+		r.module("b").Script = "enabled"
+		r.module("c")
+		r.module("d")
+		r.module("e")
+		r.data["bEnabled"], r.data["cEnabled"] = "false", "false"
+		r.start().done()
+		r.failing = map[string]bool{"a/enabled": true, "b/enabled": true}
+		r.store(map[string]string{"global": "x: 1", "aEnabled": "true", "bEnabled": "true", "cEnabled": "true", "dEnabled": "true"})
+		r.wait(0)
+		Expect(r.done()).To(Equal([]string{"uninstall e", "deploy a", "deploy d"}))
+		Expect(r.statusOf("c").Why).To(ContainSubstring("before the enabled script of b works"))
+		r.failing = nil
+		r.wait(5 * time.Second)
+		Expect(r.done()).To(Equal([]string{"deploy b", "deploy c"}))
+	})
+
 	It("runs independent modules side by side, and deletes in the reverse order", func() {
 		r.module("app", []string{"db"})
 		r.module("db", nil)

@@ -95,7 +95,7 @@ func (m *Machine) nextStep() step {
 		return nil
 	case m.config.unapplied:
 		return m.applyConfig
-	case m.evaluation.ready(m.now):
+	case m.evaluated && m.evaluation.ready(m.now):
 		return m.reevaluate
 	case m.converge.ready(m.now) && (m.phase != runningModules || m.active == 0):
 		return m.takePhase

@@ -28,6 +28,7 @@ func randomRig(t *rapid.T, outside *int) *rig {
 			dependsOn = append(dependsOn, names[:rapid.IntRange(0, i).Draw(t, "dependencies")])
 		}
 		mod := r.module(name, dependsOn...)
+		mod.Script = "enabled"
 		r.hook(mod, "life", "onStartup: 1, afterHelm: 1, beforeDeleteHelm: 1, afterDeleteHelm: 1, "+pods)
 		r.hook(mod, "token", "beforeHelm: 1").configPatch = add("/"+name+"/token", `"t"`)
 		r.hook(mod, "tick", `schedule: [{crontab: "* * * * *", queue: `+rapid.SampledFrom([]string{"main", "pods"}).Draw(t, "queue")+`}]`).
@@ -56,7 +57,7 @@ var _ = Describe("Modules under random edits, failures, crashes and orders of re
 					r.edit(key, fmt.Sprintf("v: %d", want[key]))
 				},
 				"fail": func(t *rapid.T) {
-					form := rapid.SampledFrom([]string{"%s/life", "%s/token", "%s/tick", "deploy %s", "uninstall %s", "global/all%.0s"}).Draw(t, "what")
+					form := rapid.SampledFrom([]string{"%s/life", "%s/enabled", "%s/token", "%s/tick", "deploy %s", "uninstall %s", "global/all%.0s"}).Draw(t, "what")
 					what := fmt.Sprintf(form, name.Draw(t, "module"))
 					r.failing[what] = !r.failing[what]
 				},

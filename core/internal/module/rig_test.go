@@ -213,6 +213,10 @@ func (r *rig) run(q port.Run) port.Ran {
 	if len(q.Args) > 0 {
 		return port.Ran{ID: q.ID, View: q.Read([][]byte{[]byte(s.config)}, false)}
 	}
+	if strings.HasSuffix(q.Name, "/enabled") {
+		contents[len(contents)-2] = []byte(map[bool]string{false: "true", true: "maybe"}[r.failing[q.Name]])
+		return port.Ran{ID: q.ID, View: q.Read(contents, false)}
+	}
 	var text strings.Builder
 	_, err := q.Files[0].Content.WriteTo(&text)
 	Expect(err).NotTo(HaveOccurred())
