@@ -38,11 +38,11 @@ func MutatePod(object []byte) ([]byte, error) {
 	if err := json.Unmarshal(object, &pod); err != nil {
 		return nil, fmt.Errorf("the object is not a pod: %w", err)
 	}
-	var patch Patch
+	var patch jsonPatch
 	if ordinal, ok := PodOrdinal(pod.Metadata.Name, pod.Metadata.Labels); ok {
 		patch.setKey("/metadata/labels", pod.Metadata.Labels, LabelPodOrdinal, ordinal)
 	}
-	return patch.JSON(), nil
+	return patch.encode(), nil
 }
 
 // admitted is what admission reads of a StatefulSet. The template stays untyped, so that a change
@@ -87,16 +87,16 @@ func MutateStatefulSet(object, old []byte, now time.Time) ([]byte, error) {
 		}
 		state, partition = Pending, FirstPartition(ptr.Deref(next.Spec.Replicas, 1), previous.Status.Replicas)
 	}
-	var patch Patch
+	var patch jsonPatch
 	patch.setKey("/metadata/annotations", next.Metadata.Annotations, AnnotationState, string(state))
 	patch.setKey("/metadata/annotations", next.Metadata.Annotations, AnnotationStartTime, StartTime(now))
 	switch s := next.Spec.UpdateStrategy; {
 	case s.Type != appsv1.RollingUpdateStatefulSetStrategyType || s.RollingUpdate == nil:
-		patch.Set("/spec/updateStrategy", Strategy(partition))
+		patch.set("/spec/updateStrategy", Strategy(partition))
 	case !ptr.Equal(s.RollingUpdate.Partition, &partition):
-		patch.Set("/spec/updateStrategy/rollingUpdate/partition", partition)
+		patch.set("/spec/updateStrategy/rollingUpdate/partition", partition)
 	}
-	return patch.JSON(), nil
+	return patch.encode(), nil
 }
 
 // FirstPartition keeps every pod that exists, and is to stay, on its revision.

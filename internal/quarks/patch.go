@@ -5,8 +5,8 @@ import (
 	"strings"
 )
 
-// Patch is a JSON Patch in the making.
-type Patch []operation
+// jsonPatch is a JSON Patch in the making.
+type jsonPatch []operation
 
 type operation struct {
 	Op    string `json:"op"`
@@ -14,20 +14,20 @@ type operation struct {
 	Value any    `json:"value"`
 }
 
-// Set adds or replaces the value at a path, whose parent must exist.
-func (p *Patch) Set(path string, value any) {
+// set adds or replaces the value at a path, whose parent must exist.
+func (p *jsonPatch) set(path string, value any) {
 	*p = append(*p, operation{Op: "add", Path: path, Value: value})
 }
 
 // setKey sets one key of the map at a path, unless that has the value already.
-func (p *Patch) setKey(path string, present map[string]string, key, value string) {
+func (p *jsonPatch) setKey(path string, present map[string]string, key, value string) {
 	if present[key] != value {
-		p.Set(path+"/"+strings.NewReplacer("~", "~0", "/", "~1").Replace(key), value)
+		p.set(path+"/"+strings.NewReplacer("~", "~0", "/", "~1").Replace(key), value)
 	}
 }
 
-// JSON is nil for an empty patch.
-func (p Patch) JSON() []byte {
+// encode is nil for an empty patch.
+func (p jsonPatch) encode() []byte {
 	if len(p) == 0 {
 		return nil
 	}

@@ -129,7 +129,7 @@ func (m *Machine) create(o *object, p *plan, s *step) {
 	set.Annotations = s.annotated(set.Annotations, p.version)
 	set.Annotations[quarks.AnnotationState], set.Annotations[quarks.AnnotationStartTime] = string(quarks.CanaryUpscale), quarks.StartTime(m.now)
 	sets := p.shelf.setSource
-	m.write(&o.builder, sets, port.Create{Call: m.box.Call(sets.ref(s.name), projectSet), Object: set}, func() { m.built(o, p, s) })
+	m.write(&o.builder, sets, port.Create{Call: m.box.Call(sets.ref(s.name), projectSet), Object: set}, func(port.Object) { m.built(o, p, s) })
 }
 
 // annotated adds what davit keeps for itself.

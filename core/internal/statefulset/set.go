@@ -143,6 +143,9 @@ func (m *Machine) setChanged(sc *scope, name string, _, after port.Object) {
 	} else {
 		s.Object, s.view = after, next
 		sc.owned.set(next.owner.uid, name, next.built != nil)
+		if was.start != next.start { // A new rollout does not wait out the failures of what came before.
+			s.recover()
+		}
 		m.wake(&s.task)
 	}
 	for _, v := range []*setView{was, next} {

@@ -43,10 +43,14 @@ func (m *Machine) report(o *object) {
 	body.SetUID(o.UID)
 	body.SetResourceVersion(o.Version)
 	objects := o.reporter.scope.objectSource
-	m.write(&o.reporter, objects, port.Update{Call: m.rawCall(objects, o.Name), Object: body, Subresource: "status"}, func() {
-		o.written = written{status, fingerprint(o.view.status)}
+	m.write(&o.reporter, objects, port.Update{Call: m.rawCall(objects, o.Name), Object: body, Subresource: "status"}, func(result port.Object) {
+		stored, ok := result.View.(*objectView)
+		if !ok {
+			return
+		}
+		o.written = written{status, fingerprint(stored.status)}
 		delete(o.said, reasonStatus)
-		if o.view.status.ObservedGeneration == 0 && !m.discovery.outdated {
+		if stored.status.ObservedGeneration == 0 && !m.discovery.outdated {
 			m.discovery.outdated = true
 			m.box.Notef(port.Warning, reasonOldCRD, port.Ref{Resource: definitions, Name: quarks.CRDName},
 				"it drops the conditions and the rollout's state from each status; let davit apply its own CRD")

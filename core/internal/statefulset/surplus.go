@@ -61,7 +61,7 @@ func (m *Machine) retire(s *set) bool {
 	if s.view.ownsClaims {
 		request.Dependents = metav1.DeletePropagationOrphan
 	}
-	m.write(t, sc.setSource, request, func() {
+	m.write(t, sc.setSource, request, func(port.Object) {
 		m.box.Measure(m.metrics.writes, 1, "delete")
 		m.announce(&o.subject, port.Info, reasonDeleted, "deleted %s, since its zone is no longer wanted; its claims stay", s.Name)
 	})

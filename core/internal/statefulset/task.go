@@ -190,7 +190,7 @@ func (m *Machine) edit(t *task, s *source, name string, change func(*unstructure
 		m.fail(t, &port.Failure{Class: port.Conflict, Message: s.ref(name).String() + " changed while it was being read"})
 	default:
 		change(r.whole)
-		m.write(t, s, port.Update{Call: m.rawCall(s, name), Object: r.whole}, done)
+		m.write(t, s, port.Update{Call: m.rawCall(s, name), Object: r.whole}, func(port.Object) { done() })
 	}
 }
 
@@ -200,8 +200,8 @@ func (m *Machine) rawCall(s *source, name string) port.Call {
 	return call
 }
 
-// write sends a request that changes an object of the source, and calls done if it is known to have succeeded.
-func (m *Machine) write(t *task, s *source, request port.Request, done func()) {
+// write sends a request that changes an object of the source, and gives done the result if it is known to have succeeded.
+func (m *Machine) write(t *task, s *source, request port.Request, done func(port.Object)) {
 	// The owner's existence is the only evidence that one write does not use up.
 	maps.DeleteFunc(t.fresh, func(ref port.Ref, _ reading) bool { return ref.Resource != Resource })
 	target := &place{s, request.Header().Target.Name}
@@ -220,7 +220,7 @@ func (m *Machine) write(t *task, s *source, request port.Request, done func()) {
 		} else {
 			s.answered(in.Object)
 		}
-		done()
+		done(in.Object)
 	})
 }
 
