@@ -148,6 +148,6 @@ var _ = Describe("modules in a scenario", func() {
 		text := withModule(template("b.yaml", "{apiVersion: storage.k8s.io/v1, kind: CSINode, metadata: {name: a}, spec: {drivers: []}}"),
 			enableWeb, "wait: 10m", "expect: {modules: {web: Ready}, releases: {web: {revision: 1}}}")
 		Expect(printed(Options{Paths: []string{saved(text)}}, Summary{Passed: 1})).To(SatisfyAll(
-ContainSubstring("on envtest because the chart of web"), ContainSubstring("modules hear of no change to csinodes")))
+			ContainSubstring("on envtest because the chart of web"), ContainSubstring("modules hear of no change to csinodes")))
 	})
 })

@@ -117,10 +117,10 @@ var _ = Describe("a scenario with a QuarksStatefulSet", func() {
 	withSet := func(step string) string { return header + "given: [" + qstsYAML + "]\nsteps:\n- " + step + "\n" }
 
 	It("runs the job and gets the CRD, as no other does", func() {
-		for text, runs := range map[string]bool{withSet("wait: 1s"): true, header + idle + "compat: quarks-statefulset": true, withStep("wait: 1s"): false} {
+		for text, crds := range map[string]int{withSet("wait: 1s"): 1, header + idle + "compat: quarks-statefulset": 1, withStep("wait: 1s"): 0} {
 			s := parsed(text)
-			Expect(s.Config(s.Flags)).To(HaveField("StatefulSets.Enabled", runs))
-			Expect(len(s.Unasked()) == 1).To(Equal(runs))
+			Expect(s.Config(s.Flags)).To(HaveField("StatefulSets.Enabled", crds == 1))
+			Expect(s.Unasked()).To(HaveLen(crds))
 		}
 	})
 
