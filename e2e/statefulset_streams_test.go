@@ -24,6 +24,7 @@ const hang = -1
 
 // streams stands in for the kubelets' endpoint for commands, to which the API server connects. It runs none.
 type streams struct {
+	url  string
 	mu   sync.Mutex
 	pods map[string]podCommands
 }
@@ -43,6 +44,7 @@ func (s *streams) listen() (port int32) {
 	routes.HandleFunc("/exec/{namespace}/{pod}/{container}", s.serve)
 	web := httptest.NewTLSServer(routes)
 	DeferCleanup(web.Close)
+	s.url = web.URL
 	return int32(web.Listener.Addr().(*net.TCPAddr).Port)
 }
 
