@@ -2,8 +2,11 @@ package operator
 
 import (
 	"context"
+	"fmt"
 	"log/slog"
 	"net/http"
+	"regexp"
+	"slices"
 	"strings"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -55,6 +58,28 @@ var _ = Describe("Explain", func() {
 		Expect(c.takeRequests()).To(HaveEach(And(Not(ContainSubstring("watch=")), Or(
 			MatchRegexp(search), Equal("GET /api/v1/namespaces/system/secrets/davit-digest-key"), MatchRegexp(`^GET \S+/namespaces/shop/`)))))
 	})
+
+	DescribeTable("of a QuarksStatefulSet reads one namespace, and looks for the key only if that follows its configs",
+		func(ctx context.Context, follows bool) {
+			const api = `"apiVersion":"quarks.cloudfoundry.org/v1alpha1"`
+			object := fmt.Sprintf(`{%s,"kind":"QuarksStatefulSet","metadata":{"namespace":"shop","name":"db","uid":"u","generation":1},`+
+				`"spec":{"zones":["a"],"updateOnConfigChange":%t,"template":{"spec":{"template":{"spec":{"containers":[{"name":"a"}]}}}}}}`, api, follows)
+			c.answer(`/quarksstatefulsets/db`, http.StatusOK, object)
+			c.answer(`/quarksstatefulsets\?`, http.StatusOK, `{`+api+`,"kind":"QuarksStatefulSetList","items":[`+object+`]}`)
+			c.answer(`/namespaces\?`, http.StatusOK, `{"apiVersion":"v1","kind":"NamespaceList","items":[`+
+				`{"metadata":{"name":"shop","labels":{"quarks.cloudfoundry.org/monitored":"default"}}}]}`)
+			c.answer(`/pods\?`, http.StatusOK, `{"apiVersion":"v1","kind":"PodList"}`)
+			keysIn("system")
+			q.Workload, q.Config = "shop/qsts/db", configFrom("--modules-dir=absent")
+
+			Expect(Explain(ctx, q)).To(HaveField("Text", ContainSubstring("db-z0: not made yet")))
+			requests := c.takeRequests()
+			Expect(requests).To(HaveEach(And(HavePrefix("GET"), Not(ContainSubstring("deployments")))))
+			Expect(slices.ContainsFunc(requests, regexp.MustCompile(search).MatchString)).To(Equal(follows))
+		},
+		Entry("with updateOnConfigChange", true),
+		Entry("without it", false),
+	)
 
 	It("reads the records of a stand-in that may not make a key", func(ctx context.Context) {
 		q.Config.Restart.Peers = peer.Settings{StandIn: true, Reloader: peer.NewReloader()}

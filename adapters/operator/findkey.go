@@ -38,7 +38,7 @@ func findKey(ctx context.Context, q Question, client *kube.Client) (namespace, c
 		return "", "", fmt.Errorf("%s; or name davit's namespace with --operator-namespace, or ask the running davit with --from", failure.Message)
 	case failure.Class != port.NotFound:
 		return "", "", errors.New(failure.Message)
-	case q.Config.Restart.Peers.StandIn: // It may well run without one.
+	case q.Config.Restart.Peers.StandIn && q.Config.Restart.Enabled: // It may well run without one.
 		return namespace, "", nil
 	}
 	return namespace, fmt.Sprintf("%s does not exist, so no record can be checked for staleness; "+

@@ -167,6 +167,9 @@ func (f *explainFlags) completeConfig(toolArgs []string) error {
 		_ = ha.Value.Set("false")
 	}
 	setup, err := flags.finish(os.Getenv)
+	if own := flags.Lookup("quarks-statefulset-namespace"); own != nil && !own.Changed && !flags.Changed("operator-namespace") {
+		setup.Config.Namespace = "" // Its default is no hint of where the digest key is.
+	}
 	setup.Config.Namespace = cmp.Or(f.config.Namespace, setup.Config.Namespace)
 	f.config = setup.Config
 	return err

@@ -48,6 +48,7 @@ Every flag has an environment variable: --dry-run is DAVIT_DRY_RUN. The flag win
 			if cmd.Flags().Changed("namespaces") && len(f.Config.Namespaces) == 0 {
 				return errors.New("--namespaces is empty; name some, or leave it out to watch all")
 			}
+			f.Config.StatefulSets.Required = f.Config.StatefulSets.Enabled && (cmd.Flags().Changed("statefulsets") || f.ApplyCRD)
 			cluster, namespace, err := f.find()
 			if err != nil {
 				return err
