@@ -29,7 +29,7 @@ import (
 // Ports is the world that a [Driver] acts on.
 type Ports struct {
 	Client kubernetes.Interface
-	// Dynamic is for hooks and custom kinds. It may be nil if the settings name neither.
+	// Dynamic is for hooks, modules, QuarksStatefulSets and custom kinds. It may be nil if the settings have none of them.
 	Dynamic dynamic.Interface
 	// Cluster is for Helm and for probes. Without it, Helm makes do with the two clients above.
 	Cluster *rest.Config

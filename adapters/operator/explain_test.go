@@ -62,12 +62,12 @@ var _ = Describe("Explain", func() {
 	DescribeTable("of a QuarksStatefulSet reads one namespace, and looks for the key only if that follows its configs",
 		func(ctx context.Context, follows bool) {
 			const api = `"apiVersion":"quarks.cloudfoundry.org/v1alpha1"`
-			object := fmt.Sprintf(`{%s,"kind":"QuarksStatefulSet","metadata":{"namespace":"shop","name":"db","uid":"u","generation":1},`+
+			object := fmt.Sprintf(`{%s,"kind":"QuarksStatefulSet","metadata":{"namespace":"shop","name":"db","uid":"u","resourceVersion":"1","generation":1},`+
 				`"spec":{"zones":["a"],"updateOnConfigChange":%t,"template":{"spec":{"template":{"spec":{"containers":[{"name":"a"}]}}}}}}`, api, follows)
 			c.answer(`/quarksstatefulsets/db`, http.StatusOK, object)
 			c.answer(`/quarksstatefulsets\?`, http.StatusOK, `{`+api+`,"kind":"QuarksStatefulSetList","items":[`+object+`]}`)
 			c.answer(`/namespaces\?`, http.StatusOK, `{"apiVersion":"v1","kind":"NamespaceList","items":[`+
-				`{"metadata":{"name":"shop","labels":{"quarks.cloudfoundry.org/monitored":"default"}}}]}`)
+				`{"metadata":{"name":"shop","resourceVersion":"1","labels":{"quarks.cloudfoundry.org/monitored":"default"}}}]}`)
 			c.answer(`/pods\?`, http.StatusOK, `{"apiVersion":"v1","kind":"PodList"}`)
 			keysIn("system")
 			q.Workload, q.Config = "shop/qsts/db", configFrom("--modules-dir=absent")

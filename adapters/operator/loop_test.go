@@ -52,7 +52,7 @@ func startLoop(c *cluster, args ...string) *running {
 	ctx, stop := context.WithCancel(context.Background())
 	r := &running{clock: spyClock{Mock: clock.NewMock()}, stop: stop, done: make(chan struct{})}
 	// Requests have a clock of their own, which stands still, so none times out.
-	l := newLoop(configFrom(append(args, "--operator-namespace=davit")...), Ports{
+	l := newLoop(configFrom(append(args, "--operator-namespace=davit", "--statefulsets=false")...), Ports{
 		Client: kubernetes.NewForConfigOrDie(c.config()), Clock: clock.NewMock(),
 		Note: func(n port.Note) {
 			if n.Reason == "Restarted" || n.Reason == "WouldRestart" {

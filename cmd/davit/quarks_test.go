@@ -2,6 +2,8 @@ package main
 
 import (
 	"context"
+	"net/http"
+	"net/http/httptest"
 	"strings"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -31,3 +33,15 @@ var _ = It("prints the CRD that it would apply", func(ctx context.Context) {
 	Expect(printed).To(Equal(quarks.CRD()))
 	Expect(result.Stdout).NotTo(ContainSubstring("\nstatus:"))
 })
+
+var _ = DescribeTable("with no CRD installed, davit run",
+	func(flag, readiness string) {
+		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusNotFound) }))
+		DeferCleanup(server.Close)
+		GinkgoT().Setenv("KUBECONFIG", fileWith("kubeconfig", kubeconfigFor(server.URL)))
+		log := inBackground("run", "--restart=false", flag)
+		Eventually(page).WithArguments(addressIn(log, "listening"), "/readyz").Should(MatchRegexp(readiness))
+	},
+	Entry("is ready by default", "--dry-run", "^200"),
+	Entry("is not if the job is asked for", "--statefulsets", "^503 .*is not installed"),
+)

@@ -26,7 +26,7 @@ var _ = Describe("davit run", func() {
 		defer server.Close()
 		GinkgoT().Setenv("DAVIT_KUBECONFIG", fileWith("kubeconfig", kubeconfigFor(server.URL)))
 
-		result := davit(ctx, append([]string{"run"}, args...)...)
+		result := davit(ctx, append([]string{"run", "--statefulsets=false"}, args...)...)
 		select {
 		case path = <-paths:
 		default:
