@@ -159,6 +159,9 @@ func (o *Options) complete() error {
 		return errNoCluster
 	}
 	o.Cluster, o.Logger = rest.CopyConfig(o.Cluster), cmp.Or(o.Logger, slog.Default())
+	if o.Cluster.WarningHandler == nil && o.Cluster.WarningHandlerWithContext == nil {
+		o.Cluster.WarningHandlerWithContext = &serverWarnings{logger: o.Logger}
+	}
 	o.Processes.Logger = cmp.Or(o.Processes.Logger, o.Logger)
 	o.Config.Namespace = cmp.Or(o.Config.Namespace, "default")
 	o.Config.Hooks.Zone = cmp.Or(o.Config.Hooks.Zone, time.Local)

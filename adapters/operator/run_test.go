@@ -110,6 +110,21 @@ var _ = Describe("Run", func() {
 		Expect(c.takeRequests()).To(ContainElement(MatchRegexp(`^PATCH .*fieldManager=Reloader`)))
 	})
 
+	It("logs each of the server's warnings once", func(ctx context.Context) {
+		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			w.Header().Set("Warning", `299 - "`+r.URL.Path+` is deprecated"`)
+		}))
+		DeferCleanup(server.Close)
+		options.Cluster.Host = server.URL
+		Expect(options.complete()).To(Succeed())
+		ports, err := connect(options.Cluster)
+		Expect(err).NotTo(HaveOccurred())
+		for _, path := range []string{"/a", "/b", "/a"} {
+			Expect(ports.Client.CoreV1().RESTClient().Get().AbsPath(path).Do(ctx).Error()).To(Succeed())
+		}
+		Expect(string(log.Contents())).To(MatchRegexp(`^.*msg=ServerWarning detail="/a is deprecated"\n.*"/b is deprecated"\n$`))
+	})
+
 	It("campaigns under the host's name, with a suffix that differs at each start", func() {
 		again := options
 		Expect(options.complete()).To(Succeed())
