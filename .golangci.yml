@@ -71,6 +71,13 @@ linters:
             - {pkg: math/rand, desc: *replay}
             - pkg: github.com/benbjohnson/clock
               desc: the core has no clock; use the time that Step is given
+        helm-stays-small:
+          files: [$all]
+          deny:
+            - pkg: helm.sh/helm/v4/pkg/action
+              desc: &heavy it links Helm's plugins, registries and kubectl, which add 40 MB to every process; see docs/helm.md
+            - {pkg: helm.sh/helm/v4/pkg/kube, desc: *heavy}
+            - {pkg: helm.sh/helm/v4/pkg/cli, desc: *heavy}
         the-judge-is-independent:
           files:
             - ${config-path}/sim/internal/judge/**

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -109,7 +110,7 @@ var _ = DescribeTable("A template sees",
 var _ = DescribeTable("With no cluster, a chart sees the APIs of its version",
 	func(version, api string, want bool) {
 		r := request(port.Render, showing(`.Capabilities.APIVersions.Has "`+api+`"`, nil), "{}")
-		Expect(shown(helm.Template(background, r, version, []string{"example.com/v1"})) == "true").To(Equal(want))
+		Expect(shown(helm.Template(background, r, version, []string{"example.com/v1"}))).To(Equal(strconv.FormatBool(want)))
 	},
 	Entry(nil, "1.34", "apps/v1/Deployment", true),
 	Entry(nil, "1.34", "example.com/v1", true),
