@@ -46,7 +46,7 @@ func FuzzSettings(f *testing.F) {
 			g.Expect(setup.Warnings).NotTo(ContainElement(ContainSubstring(token)))
 			g.Expect(restart.Enabled).To(Equal(tool == xing || tool == reloader))
 			g.Expect(setup.Hosting == nil).To(Equal(restart.Enabled))
-			g.Expect(setup.Config.Hooks.Dir != "").To(Equal(tool == ShellOperator))
+			g.Expect(setup.Config.Hooks.MetricsPrefix != "" && setup.Config.Hooks.Dir != "").To(Equal(tool == ShellOperator))
 			g.Expect(setup.Config.Modules.Dirs != nil).To(Equal(tool == AddonOperator))
 			g.Expect(setup.Config.StatefulSets.Enabled).To(Equal(tool == Quarks))
 			switch tool {
