@@ -5,12 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
-	"runtime"
 	"strings"
 	"sync"
 	"text/template"
 
 	"helm.sh/helm/v4/pkg/chart/common"
+	chart "helm.sh/helm/v4/pkg/chart/v2"
 	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
 	"helm.sh/helm/v4/pkg/engine"
 
@@ -41,52 +41,24 @@ func (p *prepared) render(ctx context.Context, in setting) (output, error) {
 	if err != nil {
 		return output{}, err
 	}
-	if err := p.checkRecursion(ctx, in, values); err != nil {
+	if err := checkRecursion(ctx, p.Chart, in, values); err != nil {
 		return output{}, err
 	}
-	files, err := p.execute(ctx, in, values)
+	files, err := execute(ctx, p.Chart, in, values)
 	if err != nil {
 		return output{}, templateProblem(err)
 	}
 	return assemble(p.Name(), files, in.labels)
 }
 
-func (p *prepared) execute(ctx context.Context, in setting, values map[string]any) (map[string]string, error) {
+func execute(ctx context.Context, c *chart.Chart, in setting, values map[string]any) (map[string]string, error) {
 	r := in.release
-	return engine.Engine{CustomTemplateFuncs: in.functions}.RenderWithContext(ctx, p.Chart, common.Values{
+	return engine.Engine{CustomTemplateFuncs: in.functions}.RenderWithContext(ctx, c, common.Values{
 		"Values":       common.Values(values),
 		"Capabilities": in.capabilities,
 		"Release": map[string]any{"Name": r.Name, "Namespace": r.Namespace, "Revision": r.Revision,
 			"IsInstall": r.IsInstall, "IsUpgrade": r.IsUpgrade, "Service": "Helm"},
 	})
-}
-
-// checkRecursion finds a value that tpl would expand without end. Helm bounds only include, and Go cannot recover from
-// a stack that overflows. If a value could do that, the chart is first rendered with a probe in front of each such value.
-func (p *prepared) checkRecursion(ctx context.Context, in setting, values map[string]any) error {
-	const mostFrames = 2000 // about a hundred levels of tpl
-	suspect, endless := false, false
-	probed := mapScalars(values, func(value any) any {
-		if text, ok := value.(string); ok && strings.Contains(text, "{{") && (strings.Contains(text, "tpl") || strings.Contains(text, "template")) {
-			suspect = true
-			return "{{ depthProbe }}" + text
-		}
-		return value
-	})
-	if !suspect {
-		return nil
-	}
-	tooDeep := errors.New("a value expands itself through tpl without end; take the loop out of the values")
-	in.functions = template.FuncMap{"depthProbe": func() (string, error) {
-		if endless = endless || runtime.Callers(mostFrames, make([]uintptr, 1)) > 0; endless {
-			return "", tooDeep
-		}
-		return "", nil
-	}}
-	if _, err := p.execute(ctx, in, probed.(map[string]any)); endless && err != nil {
-		return fmt.Errorf("%s: %w", inModule(templatePlace().FindString(err.Error())), tooDeep)
-	}
-	return nil
 }
 
 // templatePlace matches such as "web/templates/a.yaml:3:14".

@@ -35,7 +35,7 @@ func Buckets() []float64 {
 func newMetrics(prefix string) metrics {
 	names := outbox.Prefix(cmp.Or(prefix, "davit_"))
 	perBinding := []string{"hook", "binding", "queue"}
-	all := commonMetrics(names, perBinding)
+	all := commonMetrics(names, perBinding, perBinding)
 	all.runs = newRunMetrics(names, []float64{0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 20, 50, 100, 200, 500}, perBinding...)
 	all.enablingSeconds = names.Gauge("hook_enable_kubernetes_bindings_seconds", "Time of the last attempt to list a hook's bindings.", "hook")
 	all.enabled = names.Gauge("hook_enable_kubernetes_bindings_success", "1 once a hook's bindings are listed.", "hook")
@@ -48,7 +48,7 @@ func newMetrics(prefix string) metrics {
 
 func newHostedMetrics(prefix string) metrics {
 	names := outbox.Prefix(prefix)
-	all := commonMetrics(names, []string{"hook", "binding", "queue", "module"})
+	all := commonMetrics(names, []string{"hook", "binding", "queue", "module"}, []string{"hook", "binding", "queue", "module", "kind"})
 	all.globalRuns = newRunMetrics(names+"global_", Buckets(), "hook", "binding", "queue", "activation")
 	all.moduleRuns = newRunMetrics(names+"module_", Buckets(), "module", "hook", "binding", "queue", "activation")
 	for _, runs := range []runMetrics{all.globalRuns, all.moduleRuns} {
@@ -61,10 +61,10 @@ func newHostedMetrics(prefix string) metrics {
 	return all
 }
 
-func commonMetrics(names outbox.Prefix, perBinding []string) metrics {
+func commonMetrics(names outbox.Prefix, perTask, perBinding []string) metrics {
 	return metrics{
 		length:          names.Gauge("tasks_queue_length", "Tasks in a queue, the running one too.", "queue"),
-		waited:          names.Counter("task_wait_in_queue_seconds_total", "Time from queueing, or the last failure, to an attempt.", perBinding...),
+		waited:          names.Counter("task_wait_in_queue_seconds_total", "Time from queueing, or the last failure, to an attempt.", perTask...),
 		compactions:     names.Counter("tasks_queue_compaction_operations_total", "Times that a hook's backlog was folded.", "queue_name", "hook"),
 		dropped:         names.Counter("hook_contexts_dropped_total", "Times that a context found no room.", perBinding...),
 		snapshotObjects: names.Gauge("kube_snapshot_objects", "Objects in a binding's snapshot.", perBinding...),

@@ -50,7 +50,17 @@ func (r *run) labels() []string {
 	return r.hook.labels(r.first.binding.Name, r.line.name)
 }
 
-func (b *binding) labels() []string { return b.hook.labels(b.Name, b.Queue) }
+// labels also has, in a set, the kind that it watches.
+func (b *binding) labels() []string {
+	labels := b.hook.labels(b.Name, b.Queue)
+	switch {
+	case b.hook.set == nil:
+		return labels
+	case b.Watch == nil:
+		return append(labels, "")
+	}
+	return append(labels, b.Watch.Kind)
+}
 
 func (h *hook) labels(binding, queue string) []string {
 	if h.set != nil {
