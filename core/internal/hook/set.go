@@ -109,6 +109,7 @@ func (s *Set) Resume(moment config.Type, done func(problem string)) {
 
 // Synchronize starts the watches, and ends when the Synchronizations that must be waited for have succeeded, or one cannot.
 // One that fails in a named queue stays there. A further call goes on from what has been done.
+// After Suspend it only waits for the snapshots.
 func (s *Set) Synchronize(done func(problem string)) {
 	var tasks []*task
 	for _, h := range s.hooks {
@@ -156,6 +157,13 @@ func (l *line) failureIn(lane string) string {
 		}
 	}
 	return ""
+}
+
+// Synchronized reports whether every binding has had its Synchronization, also those that nothing waits for.
+func (s *Set) Synchronized() bool {
+	return !slices.ContainsFunc(s.hooks, func(h *hook) bool {
+		return slices.ContainsFunc(h.monitors, func(mon *monitor) bool { return !mon.synchronized })
+	})
 }
 
 // Schedule starts the schedules. It is called once.

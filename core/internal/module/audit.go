@@ -180,7 +180,7 @@ func (m *Machine) survey() {
 		states := map[string]string{}
 		for _, r := range found {
 			// A write of an earlier process may have landed after the purge.
-			if states[r.Release] = r.Status; r.Labels[ownerLabel] == m.ownerName() && m.isSurplus(r) {
+			if states[r.Release] = r.Status; r.Labels[ownerLabel] == m.ownerName() && m.isSurplus(r) && !m.purgeDeferred {
 				m.purge.queue()
 			}
 		}

@@ -22,12 +22,18 @@ type chore struct {
 
 func (c *chore) ready(now time.Time) bool { return c.due && !c.running && !c.notBefore.After(now) }
 
+// unsettled reports whether it keeps calling for itself.
+func (c *chore) unsettled() bool { return c.repeats > freeRepeats }
+
+// troubled reports whether it has pauses between its attempts.
+func (c *chore) troubled() bool { return c.failures > 0 || c.unsettled() }
+
 // hasten makes it due, and ends its pause: what has changed may be what it lacked.
 func (c *chore) hasten() { c.due, c.notBefore = true, time.Time{} }
 
 // queue is hasten for a trigger that waits for its turn.
 func (c *chore) queue() {
-	if c.failures > 0 {
+	if c.troubled() {
 		c.hasten()
 	} else if !c.due {
 		c.queued = true
@@ -66,11 +72,11 @@ func (m *Machine) repeat(c *chore, again bool, what string) {
 		return
 	}
 	c.due = true
-	if c.repeats++; c.repeats > freeRepeats {
+	if c.repeats++; c.unsettled() {
 		pause := m.hooks.Pause(c.repeats - freeRepeats)
 		c.notBefore = m.now.Add(pause)
 		m.box.Add(port.Note{Level: port.Warning, Reason: "ValuesUnsettled", Until: c.notBefore,
-			Message: what + " change the values each time, so the next run waits for " + pause.String() + "; make them write what is there already"})
+			Message: what + " change the values or flags each time, so the next run waits for " + pause.String() + "; make them write what is there already"})
 	}
 }
 

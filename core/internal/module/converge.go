@@ -21,6 +21,8 @@ type converge struct {
 	resumes bool
 	// noted are the global values from before afterAll.
 	noted []byte
+	// flagged says that a flag has changed during afterAll, so that the evaluation decides on a repeat.
+	flagged bool
 }
 
 type phase uint8
@@ -157,7 +159,9 @@ func (m *Machine) endConverge() {
 	m.noteConverged()
 	changed := !bytes.Equal(m.noted, m.global.values.JSON())
 	m.converge.due = false
-	m.repeat(&m.converge.chore, changed && m.again == "", "the afterAll hooks")
+	if m.flagged = m.flagged && !changed && m.again == ""; !m.flagged {
+		m.repeat(&m.converge.chore, changed && m.again == "", "the afterAll hooks")
+	}
 	switch {
 	case m.again != "":
 		m.queueConverge(m.again)

@@ -40,9 +40,13 @@ func (m *Machine) evaluate(done func(verdicts []verdict, problem string)) {
 	}
 	each(m, m.modules, func(mod *module, done func(string)) {
 		v := m.flagOf(mod)
-		// A script that saw no config in place of an invalid one could have the module's release purged.
-		if !v.on || mod.Script == "" || !mod.sound || m.dryRun() || !m.settings.Sources.Has(policy.Script) {
-			take(mod, v)
+		asks := v.on && mod.Script != "" && !m.dryRun() && m.settings.Sources.Has(policy.Script)
+		if !asks || !mod.sound {
+			// With no valid config to show the script, the module waits for one, and other scripts are not told of it.
+			n := len(soFar)
+			if take(mod, v); asks {
+				soFar = soFar[:n]
+			}
 			done("")
 			return
 		}
@@ -166,7 +170,7 @@ func (m *Machine) askEvaluation() {
 	m.dirty = true
 	if m.phase > evaluating || m.phase == evaluating && m.converge.running {
 		m.evaluation.hasten()
-	} else if m.converge.failures > 0 {
+	} else if m.converge.troubled() {
 		m.converge.hasten()
 	}
 }
@@ -176,22 +180,27 @@ func (m *Machine) reevaluate(done func(string)) {
 	m.evaluation.begin()
 	m.evaluate(func(verdicts []verdict, problem string) {
 		m.endEvaluation(problem)
-		if m.compare(verdicts); m.phase == idle {
+		if restarted := m.compare(verdicts); m.flagged {
+			m.flagged = false
+			m.repeat(&m.converge.chore, restarted, "the afterAll hooks")
+		}
+		if m.phase == idle || m.converge.unsettled() {
 			m.becomeReady()
 		}
 		done("")
 	})
 }
 
-func (m *Machine) compare(verdicts []verdict) {
+func (m *Machine) compare(verdicts []verdict) (restarted bool) {
 	for i, v := range verdicts {
 		mod := m.modules[i]
 		if v.on != mod.on {
 			m.restartConverge("module " + mod.Name + " is to be switched: " + v.why)
-			return
+			return true
 		}
 		mod.why = v.why
 	}
+	return false
 }
 
 // setFlags takes those of a global hook.
@@ -202,7 +211,7 @@ func (m *Machine) setFlags(hook string, flags []values.Flag) {
 		case mod == nil:
 			m.notef(port.Warning, "UnknownModule", "%s sets %sEnabled, but no module has that key", hook, flag.Key)
 		case !sameFlag(mod.dynamic, flag.Enabled):
-			mod.dynamic = flag.Enabled
+			mod.dynamic, m.flagged = flag.Enabled, m.flagged || m.phase == afterAll && m.converge.running
 			m.askEvaluation()
 		}
 	}

@@ -10,7 +10,7 @@ import (
 // startFlow runs an enabled module, or deletes a disabled one.
 func (m *Machine) startFlow(mod *module) {
 	mod.begin()
-	m.dirty = true
+	mod.beside, m.dirty = mod.troubled(), true
 	flips, began := mod.flips, m.now
 	wanted := func() bool { return mod.flips == flips }
 	again := false
@@ -74,7 +74,7 @@ func (m *Machine) run(mod *module, wanted func() bool, again *bool) step {
 	var before []byte
 	return m.chain(wanted,
 		m.installCRDs(mod),
-		func(done func(string)) { m.register(mod, done) },
+		func(done func(string)) { m.register(mod, wanted, done) },
 		once(&mod.startedUp, hooksOf(mod, config.OnStartup)),
 		once(&mod.synchronized, func(done func(string)) { mod.hooks.Synchronize(done) }),
 		func(done func(string)) { m.schedule(mod); done("") },
@@ -112,11 +112,30 @@ func (m *Machine) deletion(mod *module, wanted func() bool) step {
 				m.noteKept(found[0])
 				done("")
 			default:
-				m.chain(wanted, hooksOf(mod, config.BeforeDeleteHelm), m.uninstall(mod.Name, "ReleaseUninstalled", "its module is disabled"))(done)
+				m.chain(wanted, m.readyHooks(mod, wanted), hooksOf(mod, config.BeforeDeleteHelm), m.uninstall(mod.Name, "ReleaseUninstalled", "its module is disabled"))(done)
 			}
 		})
 	}
 	return m.chain(wanted, uninstall, hooksOf(mod, config.AfterDeleteHelm))
+}
+
+// readyHooks gives the delete hooks their configs and snapshots, if the module never got that far in this term.
+// What keeps a module from running must not keep it from being deleted, so in the end a failure is passed over.
+func (m *Machine) readyHooks(mod *module, wanted func() bool) step {
+	const patience = 2 // failures
+	list := func(done func(string)) {
+		mod.hooks.Suspend()
+		mod.hooks.Synchronize(done)
+	}
+	return func(done func(string)) {
+		m.chain(wanted, func(done func(string)) { m.register(mod, wanted, done) }, list)(func(problem string) {
+			if problem != "" && mod.failures >= patience {
+				m.notef(port.Warning, "DeleteHooksUnready", "module %s is deleted although its hooks lack their configs or snapshots: %s", mod.Name, problem)
+				problem = ""
+			}
+			done(problem)
+		})
+	}
 }
 
 // forget ends a module's watches, and drops its hooks and their patches.

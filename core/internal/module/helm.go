@@ -16,6 +16,8 @@ const (
 	maintenanceLabel   = policy.MaintenanceLabel
 	hooksChecksumLabel = "davit.dev/hooks-checksum"
 	ownerLabel         = "davit.dev/owner"
+	// freezeLabel has the number of the revision that begins a maintenance.
+	freezeLabel = "davit.dev/maintenance-revision"
 )
 
 const deployed = "deployed"

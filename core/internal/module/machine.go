@@ -64,6 +64,7 @@ type Machine struct {
 	// evaluation is due when the enabled set may have changed.
 	evaluation, purge chore
 	evaluated         bool   // one has had verdicts
+	purgeDeferred     bool   // it has left releases for later
 	purgeHeld         string // why, as last reported
 	// kindsChanged says that Helm has to look at the cluster's kinds again.
 	kindsChanged bool
@@ -97,6 +98,8 @@ type module struct {
 	ending bool
 	progress
 
+	// beside says that its flow does not keep the main queue.
+	beside   bool
 	standing standing
 	waitsFor string
 	revision int

@@ -8,7 +8,7 @@ import (
 	"github.com/davit-operator/davit/core/port"
 )
 
-// maxAtOnce bounds the modules that run side by side, those that are failing aside.
+// maxAtOnce bounds the modules that run side by side, troubled ones aside.
 const maxAtOnce = 19
 
 // planning is what the last plan has found.
@@ -20,7 +20,7 @@ type planning struct {
 	stepping bool
 	wake     timer.Earliest
 	backlog  hook.Backlog
-	// active and running count modules that are not failing. outstanding counts all work that goes on by itself.
+	// active and running count modules that are not troubled. outstanding counts all work that goes on by itself.
 	active, running, outstanding int
 }
 
@@ -33,11 +33,12 @@ const (
 	stuck                   // it is failing, or cannot have its first run
 )
 
-// plan starts all that may start now. Work that is not failing keeps the main queue. A failing module
-// is tried again beside it, since one that fails slowly would hold everything else up.
+// plan starts all that may start now. That work keeps the main queue, but for a troubled module's.
+// This runs beside it, since one that fails slowly, or never settles, would hold everything else up.
 func (m *Machine) plan() {
 	for m.dirty = true; m.dirty && !m.stopped; {
 		m.dirty = false
+		m.resumePurge()
 		m.promote()
 		m.assess()
 		next := m.nextStep()
@@ -122,13 +123,21 @@ func (m *Machine) assess() {
 func (m *Machine) standingOf(mod *module) (standing, string) {
 	own := active
 	switch {
-	case mod.failures > 0:
+	case mod.failures > 0, mod.running && mod.beside && !mod.ranOnce:
 		own = stuck
+	case mod.unsettled():
+		own = settled
 	case !mod.running && !mod.ready(m.now):
 		return settled, ""
 	}
 	if mod.running || !mod.on {
 		return own, ""
+	}
+	if m.phase <= evaluating { // It may be about to be switched off, or lack what beforeAll derives from new values.
+		if own == active {
+			own = settled
+		}
+		return own, "it runs once the converge is past " + m.phase.String()
 	}
 	if mod.invalid != "" && !mod.ranOnce {
 		return stuck, "its first run waits for valid values: " + mod.invalid
@@ -160,7 +169,7 @@ func (m *Machine) causeOfWait(mod *module) string {
 
 func (m *Machine) startModules() {
 	for _, mod := range m.ordered {
-		if mod.failures > 0 && mod.ready(m.now) && mod.waitsFor == "" && (mod.hooks == nil || !mod.hooks.InMain()) {
+		if mod.troubled() && mod.ready(m.now) && mod.waitsFor == "" && (mod.hooks == nil || !mod.hooks.InMain()) {
 			m.kindsChanged = true
 			m.startFlow(mod)
 		}

@@ -18,6 +18,8 @@ func (m *Machine) purgeObstacle() string {
 		return m.configRef().String() + " does not exist; create it"
 	case c.malformed != "" || m.global.invalid != "":
 		return m.configRef().String() + " is malformed or invalid; mend it"
+	case !m.global.hooks.Synchronized():
+		return "a global hook, which may enable modules, has yet to have its Synchronization"
 	case c.placeholder && !hasFlag(c.parsed):
 		return m.configRef().String() + " was made by davit; give it a flag, or remove its annotation " + placeholderAnnotation
 	}
@@ -49,6 +51,33 @@ func (m *Machine) isSurplus(r port.Revision) bool {
 	return (mod == nil || !mod.on && !mod.ending) && isModules(r) && m.owns(r) && r.Release != m.settings.IgnoredRelease
 }
 
+// unrun is an enabled module that has not had its first run, or nil.
+func (m *Machine) unrun() *module {
+	if i := slices.IndexFunc(m.modules, func(mod *module) bool { return mod.on && !mod.ranOnce }); i >= 0 {
+		return m.modules[i]
+	}
+	return nil
+}
+
+// defers reports whether a release has to wait until every module has run. One of them may be its module under
+// a new name, which takes its objects over; or a script may have judged without it. Only a flag is a plain wish.
+func (m *Machine) defers(r port.Revision) bool {
+	awaited := m.unrun()
+	if mod := m.byName[r.Release]; awaited == nil || mod != nil && !m.flagOf(mod).on {
+		return false
+	}
+	m.purgeDeferred = true
+	m.notef(port.Warning, "PurgeHeld", "release %s is not purged before the module %s has had its first run", r.Release, awaited.Name)
+	return true
+}
+
+func (m *Machine) resumePurge() {
+	if m.purgeDeferred && m.unrun() == nil {
+		m.purgeDeferred = false
+		m.purge.queue()
+	}
+}
+
 // purgeReleases runs no hooks. A release that cannot be uninstalled holds no other up.
 func (m *Machine) purgeReleases(done func(string)) {
 	m.purge.begin()
@@ -71,8 +100,8 @@ func (m *Machine) purgeReleases(done func(string)) {
 				done("")
 				return
 			}
-			if !m.mayPurge() {
-				m.purge.due = true
+			held := !m.mayPurge()
+			if m.purge.due = m.purge.due || held; held || m.defers(r) {
 				done("")
 				return
 			}

@@ -28,7 +28,7 @@ type printedConfig struct {
 func (printedConfig) Projected() {}
 
 // register asks each of a module's hooks for its config, once for each enabling.
-func (m *Machine) register(mod *module, done func(string)) {
+func (m *Machine) register(mod *module, wanted func() bool, done func(string)) {
 	if mod.hooks != nil {
 		done("")
 		return
@@ -44,7 +44,7 @@ func (m *Machine) register(mod *module, done func(string)) {
 			})
 		}
 	})(func(problem string) {
-		if problem == "" && mod.on && !mod.ending {
+		if problem == "" && wanted() {
 			mod.hooks = m.hooks.Add(hook.Scope{
 				Name: mod.Name, Module: mod.Name, Rank: slices.Index(m.modules, mod), Owner: owner{m, mod},
 				Launch: func(name string, request *port.Run) {

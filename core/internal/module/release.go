@@ -28,6 +28,10 @@ func (m *Machine) release(mod *module, wanted func() bool, done func(string)) {
 		done("")
 		return
 	}
+	if mod.beside && !m.flagOf(mod).on { // The same edit may have taken its values away.
+		done("it is about to be switched off")
+		return
+	}
 	if err := mod.values.CheckForHelm(); err != nil {
 		done(oneLine(err))
 		return
@@ -50,10 +54,14 @@ func (m *Machine) release(mod *module, wanted func() bool, done func(string)) {
 	})
 }
 
-// frozen reports whether the release has had its last upgrade before maintenance.
+// frozen reports whether the release has had its last upgrade before maintenance. Later revisions inherit
+// its labels, and are people's own, whatever state they are in.
 func (u *upgrade) frozen() bool {
-	return u.maintenance && u.last.Status == deployed && u.last.Labels[maintenanceLabel] == "true"
+	unfinished := u.last.Status != deployed && u.last.Labels[freezeLabel] == strconv.Itoa(u.last.Number)
+	return u.maintenance && u.last.Labels[maintenanceLabel] == "true" && !unfinished
 }
+
+func (u *upgrade) pending() bool { return strings.HasPrefix(u.last.Status, "pending") }
 
 func (u *upgrade) timed(operation string, s step) step {
 	return func(done func(string)) {
@@ -142,6 +150,7 @@ func (u *upgrade) findAbsent(done func(string)) {
 // clearWay finishes an uninstall that was cut short.
 func (u *upgrade) clearWay(done func(string)) {
 	if status := u.last.Status; strings.HasPrefix(status, "uninstall") && isModules(u.last) {
+		u.last = port.Revision{}
 		u.uninstall(u.mod.Name, "ReleaseRepaired", "it was "+status+", and is removed before it is installed again")(done)
 		return
 	}
@@ -162,6 +171,12 @@ func (u *upgrade) deploy(done func(string)) {
 		checksumLabel: u.rendered.Checksum, hooksChecksumLabel: hooksChecksum(u.rendered),
 		maintenanceLabel: strconv.FormatBool(u.maintenance), ownerLabel: u.ownerName(),
 	}
+	if number := u.last.Number; u.maintenance {
+		if !u.pending() {
+			number++
+		}
+		request.ReleaseLabels[freezeLabel] = strconv.Itoa(number)
+	}
 	u.helm(request, projectWanted, func(in port.Released) {
 		u.measureOperation("upgrade", began)
 		switch {
@@ -170,7 +185,7 @@ func (u *upgrade) deploy(done func(string)) {
 		case len(in.Revisions) == 0 || in.Revisions[0].Status != deployed:
 			done("Helm has applied the chart, but could not record the revision as deployed")
 		default:
-			if strings.HasPrefix(u.last.Status, "pending") {
+			if u.pending() {
 				u.notef(port.Warning, "ReleaseRepaired", "release %s: revision %d was %s, and is replaced", u.mod.Name, u.last.Number, u.last.Status)
 			}
 			u.last, u.rendered.Objects, u.mod.mending = in.Revisions[0], in.Objects, false

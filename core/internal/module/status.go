@@ -31,7 +31,7 @@ func (mod *module) reason() string {
 		return mod.problem
 	case !mod.on:
 		return cmp.Or(mod.why, "it has not been evaluated yet")
-	case mod.due && mod.repeats > freeRepeats:
+	case mod.due && mod.unsettled():
 		return "its afterHelm hooks change the values each time"
 	case mod.invalid != "" && mod.ranOnce:
 		return "its last good values are in force: " + mod.invalid
@@ -101,6 +101,9 @@ func (m *Machine) problems() []string {
 	add("the purge is failing: ", m.purge.problem)
 	if m.purge.due {
 		add("no release is purged, since ", m.purgeHeld)
+	}
+	if mod := m.unrun(); mod != nil && m.purgeDeferred {
+		add("the purge waits for the first run of ", mod.Name)
 	}
 	return all
 }
