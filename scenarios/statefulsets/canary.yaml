@@ -33,6 +33,7 @@ steps:
   - patch: {object: qsts/web, spec: {template: {spec: {replicas: 2}}}}
   - wait: 1m
   - expect: {canary: {statefulset/web: [Pending 0, CanaryUpscale 0, Done 0]}}
+  - pods: {object: qsts/web, startup: 0s}
   - patch: {object: qsts/web, spec: {template: {spec: {replicas: 4}}}}
   - wait: 1m
   - expect:
@@ -67,12 +68,20 @@ steps:
       jq: [{object: statefulset/web, query: '[.spec.template.spec.containers[].env[].name] | index("REPLICAS")', equals: null}]
   - pods: {object: qsts/web, startup: 5s}
   - patch: {object: qsts/web, spec: {template: {spec: {template: {spec: {containers: [{name: main, image: "web:2"}]}}}}}}
+  - wait: 5s
   - name: scaling below the partition moves it
     patch: {object: qsts/web, spec: {template: {spec: {replicas: 2}}}}
   - wait: 1m
   - expect:
-      canary: {statefulset/web: [Pending 4, Canary 3, Canary 1, Rollout 0, Done 0]}
+      canary: {statefulset/web: [Pending 4, Canary 3, Rollout 2, Rollout 1, Rollout 0, Done 0]}
       unfinished: 0
+  - name: but a canary that is scaled away has failed, and takes no other pod with it
+    patch: {object: qsts/web, spec: {template: {spec: {template: {spec: {containers: [{name: main, image: "web:3"}]}}}}}}
+  - patch: {object: qsts/web, spec: {template: {spec: {replicas: 1}}}}
+  - wait: 1m
+  - expect:
+      canary: {statefulset/web: [Pending 2, Canary 1, Failed 1]}
+      objects: [{object: pod/web-5, spec: {containers: [{name: main, image: "web:2"}]}}]
 ---
 apiVersion: davit.dev/v1
 kind: Scenario
@@ -156,6 +165,10 @@ steps:
   - expect:
       canary: {statefulset/web: [Pending 3, Canary 2, Rollout 1, Rollout 0, Done 0]}
       replaced: {statefulset/web: [web-1, web-2, web-1, web-0]}
+  - name: an unready pod of the current revision holds everything up, and is named
+    pods: {object: pod/web-0, ready: false}
+  - patch: {object: qsts/web, spec: {template: {spec: {template: {spec: {containers: [{name: main, image: "web:4"}]}}}}}}
+  - expect: {explain: {qsts/web: [Kubernetes replaces no pod until web-0]}}
 ---
 apiVersion: davit.dev/v1
 kind: Scenario

@@ -59,10 +59,23 @@ steps:
   - expect:
       rollouts: {statefulset/web: 3}
       objects: [{object: statefulset/web, metadata: {annotations: {quarks.cloudfoundry.org/version: "4"}}}]
-  - name: without updateOnConfigChange nothing follows them
+  - name: a slow key changes no status
+    operator: stop
+  - fault: {verb: get, object: secret/davit-digest-key, delay: 1s, times: 2}
+  - operator: start
+  - wait: 1m
+  - expect: {writes: 0}
+  - name: handing the StatefulSet to the restart job and back restarts nothing
+    patch: {object: qsts/web, spec: {updateOnConfigChange: false}}
+  - wait: 1m
+  - patch: {object: qsts/web, spec: {updateOnConfigChange: true}}
+  - patch: {object: configmap/app, data: {level: error}}
+  - patch: {object: qsts/web, spec: {updateOnConfigChange: false}}
+  - wait: 1m
+  - name: without either, nothing follows them
     patch: {object: qsts/web, spec: {updateOnConfigChange: false, template: {metadata: null}}}
   - patch: {object: configmap/app, data: {level: warn}}
   - wait: 1m
   - expect:
-      rollouts: {statefulset/web: 3}
+      rollouts: {statefulset/web: 4}
       objects: [{object: statefulset/web, metadata: {annotations: {davit.dev/config-digests: null, davit.dev/restart: null}}}]

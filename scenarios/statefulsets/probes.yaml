@@ -47,8 +47,13 @@ steps:
   - pods: {object: qsts/web, exec: 0}
   - wait: 1m
   - expect: {objects: [{object: pod/web-*, metadata: *active}]}
+  - name: a mistake in the template does not stop them
+    patch: {object: qsts/web, spec: {template: {spec: {minReadySeconds: soon}}}}
+  - pods: {object: pod/web-0, exec: 1}
+  - wait: 5s
+  - expect: {objects: [{object: pod/web-0, metadata: *passive}, {object: pod/web-1, metadata: *active}]}
   - name: without probes, no label stays
-    patch: {object: qsts/web, spec: {activePassiveProbes: null}}
+    patch: {object: qsts/web, spec: {activePassiveProbes: null, template: {spec: {minReadySeconds: null}}}}
   - expect:
       objects: [{object: pod/web-*, metadata: *passive}]
       rollouts: {statefulset/web: 0}

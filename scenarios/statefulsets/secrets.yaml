@@ -22,7 +22,7 @@ given:
                 - name: main
                   image: "web:1"
                   env: [{name: PASSWORD, valueFrom: {secretKeyRef: {name: db-v2, key: password}}}]
-                  volumeMounts: [{name: db, mountPath: /db}]
+                  volumeMounts: [{name: db, mountPath: /db}, {name: tls, mountPath: /tls}]
               volumes:
                 - {name: db, secret: {secretName: db-v1}}
                 - {name: tls, secret: {secretName: tls-v1}}
@@ -56,6 +56,14 @@ steps:
     delete: [secret/db-v1, secret/db-v9, secret/db-v10]
   - wait: 1m
   - expect: {rollouts: {statefulset/web: 2, statefulset/still: 1}}
+  - name: nor does the loss of the version in use, until pods must start
+    delete: secret/db-v12
+  - wait: 1m
+  - expect: {rollouts: {statefulset/web: 2}}
+  - patch: {object: secret/tls-v1, stringData: {key: second-key}}
+  - wait: 1m
+  - expect:
+      jq: [{object: statefulset/web, query: *names, equals: [db-v11, db-v11, tls-v1, absent]}]
   - apply: {apiVersion: v1, kind: Secret, metadata: {name: db-v13, labels: {quarks.cloudfoundry.org/secret-kind: versionedSecret, quarks.cloudfoundry.org/secret-version: "13"}}, stringData: {password: pw-db-13}}
   - patch: {object: secret/db-v13, metadata: {labels: {quarks.cloudfoundry.org/secret-version: thirteen}}}
   - wait: 1m

@@ -17,6 +17,8 @@ given:
       template:
         spec:
           replicas: 2
+          ordinals: {start: 5} # too new for quarks-statefulset, as is the next
+          minReadySeconds: 30
           template:
             spec:
               containers:
@@ -76,11 +78,16 @@ steps:
         - {object: statefulset/web-z0, metadata: {annotations: {quarks.cloudfoundry.org/version: "7"}}}
         - {object: pod/web-z0-1, metadata: {labels: {quarks.cloudfoundry.org/pod-ordinal: "1"}}}
         - {object: qsts/web, status: {ready: true, version: 7}}
-      events: [{object: qsts/web, reason: StatefulSetAdopted, count: 1}, {object: qsts/web, reason: SurplusStatefulSet, count: 2}]
+      events:
+        - {object: qsts/web, reason: StatefulSetAdopted, count: 1}
+        - {object: qsts/web, reason: SurplusStatefulSet, count: 2}
+        - {object: qsts/web, reason: FieldsDeferred, message: "ordinals (until ordinals.start is edited); the pod's fields", count: 1}
+        - {object: qsts/web, reason: FieldsDeferred, message: minReadySeconds, count: 1}
   - name: the corrections wait for a change of the pod template
     patch: {object: qsts/web, spec: {template: {metadata: {labels: {team: shop}}}}}
   - expect:
       rollouts: {statefulset/web-z0: 0}
+      objects: [{object: statefulset/web-z0, spec: {minReadySeconds: 30, ordinals: null}}]
       jq: [{object: statefulset/web-z0, query: *terms, equals: 1}]
   - patch: {object: configmap/app, data: {level: debug}}
   - expect:

@@ -2,12 +2,14 @@ package statefulset
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/utils/ptr"
 
 	"github.com/davit-operator/davit/core/port"
@@ -16,6 +18,10 @@ import (
 
 // mergeWindow is how long triggers are collected before a build.
 const mergeWindow = 10 * time.Second
+
+// restartRecord is the restart job's annotation. That job leaves a set with digests alone, so its record
+// would go out of date, and restart the pods once more when the set is handed back.
+const restartRecord = "davit.dev/restart-record"
 
 // build is an object's first task. It takes the first step of the plan that is due.
 func (m *Machine) build(o *object) {
@@ -104,8 +110,16 @@ func (m *Machine) merges(o *object, p *plan) bool {
 	return true
 }
 
-// remark reports what a build cannot change.
+// remark reports what looks like a mistake, but stops no build.
 func (m *Machine) remark(o *object, p *plan) {
+	unknown := sorted(o.view.spec.ActivePassiveProbes)
+	for c := range containers(&o.view.spec.Template.Spec.Template.Spec) {
+		unknown = slices.DeleteFunc(unknown, func(name string) bool { return name == c.Name })
+	}
+	if len(unknown) > 0 {
+		m.complain(o, reasonNoContainer, port.Warning, reasonNoContainer, "spec.activePassiveProbes names "+summary(unknown, ", ")+
+			", but the template has no such container; correct the name, or no pod becomes active unless a webhook adds that container")
+	}
 	for _, s := range p.steps {
 		if s.live != nil && s.live.claims != s.draft.claims {
 			m.complain(o, reasonClaims, port.Info, reasonClaims, "the volumeClaimTemplates differ from those of "+s.name+
@@ -137,6 +151,7 @@ func (s *step) annotated(annotations map[string]string, version int64) map[strin
 	out := merged(annotations, []string{quarks.AnnotationConfigs}, map[string]string{quarks.AnnotationBuild: s.record.encode()})
 	if s.digests != nil {
 		out[quarks.AnnotationConfigs] = s.digests.encode()
+		delete(out, restartRecord)
 	}
 	if s.live == nil || version > s.live.version {
 		out[quarks.AnnotationVersion] = strconv.FormatInt(version, 10)
@@ -147,13 +162,16 @@ func (s *step) annotated(annotations map[string]string, version int64) map[strin
 // rewrite takes a step on a live set. Unless the pod template changes, the rollout stays where it is.
 func (m *Machine) rewrite(set *unstructured.Unstructured, p *plan, s *step) {
 	live := s.live
+	spec, _ := set.Object["spec"].(fields)
+	if live.record == nil {
+		s.deferred = p.deferred(s, spec)
+	}
 	if s.action == annotate {
 		set.SetAnnotations(s.annotated(live.annotations, p.version))
 		return
 	}
 	wanted, old := p.recipe.render(s.zone), ptr.Deref(live.record, record{})
 	annotations := s.annotated(merged(live.annotations, old.Annotations, wanted.Annotations), p.version)
-	spec, _ := set.Object["spec"].(fields)
 	partition := live.partition
 	if s.rolls {
 		pod := &wanted.Spec.Template
@@ -167,6 +185,9 @@ func (m *Machine) rewrite(set *unstructured.Unstructured, p *plan, s *step) {
 	}
 	wanted.Spec.UpdateStrategy.RollingUpdate.Partition = &partition
 	for name, value := range mutableFields(wanted) {
+		if name == "ordinals" && s.record.Unnumbered != nil {
+			continue
+		}
 		if spec[name] = value; value == nil {
 			delete(spec, name)
 		}
@@ -175,8 +196,27 @@ func (m *Machine) rewrite(set *unstructured.Unstructured, p *plan, s *step) {
 	set.SetAnnotations(annotations)
 }
 
+// deferred names what quarks-statefulset had dropped from a set, and an adoption does not apply.
+func (p *plan) deferred(s *step, live fields) (names []string) {
+	if s.record.Unnumbered != nil {
+		names = append(names, "ordinals (until ordinals.start is edited)")
+	}
+	if legacy := p.recipe.renderLegacy(s.zone); s.record.Kept != "" && s.record.Kept != essence(legacy, nil) {
+		names = append(names, "the pod's fields from after Kubernetes 1.20 (until the pod template changes)")
+	}
+	wanted := mutableFields(p.recipe.render(s.zone))
+	for _, name := range []string{"minReadySeconds", "persistentVolumeClaimRetentionPolicy"} {
+		if s.action == annotate && fingerprint(bare(wanted[name], name, nil)) != fingerprint(bare(runtime.DeepCopyJSONValue(live[name]), name, nil)) {
+			names = append(names, name+" (until its next update)")
+		}
+	}
+	return names
+}
+
 func (m *Machine) built(o *object, p *plan, s *step) {
-	o.bursting = false
+	if o.bursting = false; len(s.deferred) > 0 {
+		m.announce(&o.subject, port.Warning, reasonDeferred, "so that no pod restarts, %s goes without these parts of the template: %s", s.name, strings.Join(s.deferred, "; "))
+	}
 	switch {
 	case s.action == create:
 		m.box.Measure(m.metrics.writes, 1, "create")

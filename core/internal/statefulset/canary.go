@@ -65,10 +65,13 @@ func (p *progress) next(now time.Time, good bool) (move, bool) {
 		return move{}, false
 	case p.replicas == 0:
 		return move{state: quarks.Done, why: "it has no pods"}, true
-	case p.state == quarks.Pending && p.existing < p.replicas:
+	// The partition tells how many pods there were before the edit, though the controller may have added the others since.
+	case p.state == quarks.Pending && min(p.existing, p.partition) < p.replicas:
 		return move{state: quarks.CanaryUpscale, partition: down, why: "it has pods to add"}, true
 	case p.state == quarks.Pending:
 		return move{state: quarks.Canary, partition: down, why: "one pod goes first"}, true
+	case p.partition >= p.replicas && p.state == quarks.Canary: // Another canary would cost a healthy pod, for a template that may be bad.
+		return move{state: quarks.Failed, partition: p.partition, why: "that pod was scaled away"}, true
 	case p.partition >= p.replicas:
 		return move{state: p.state, partition: down, why: "it was scaled down below its partition"}, true
 	}

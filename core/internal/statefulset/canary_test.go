@@ -34,7 +34,10 @@ var _ = Describe("a rollout", func() {
 		},
 		Entry("to its canary", rolling(quarks.Pending, 3), false, "Canary 2"),
 		Entry("to adding pods", rolling(quarks.Pending, 2, func(p *progress) { p.existing = 2 }), false, "CanaryUpscale 1"),
-		Entry("never below zero", rolling(quarks.Pending, 0), false, "Canary 0"),
+		Entry("though they have been added already", rolling(quarks.Pending, 2), false, "CanaryUpscale 1"),
+		Entry("never below zero", rolling(quarks.Pending, 0), false, "CanaryUpscale 0"),
+		Entry("to failure if its canary is scaled away", rolling(quarks.Canary, 3), false, "Failed 3"),
+		Entry("to its last pod if that happens later", rolling(quarks.Rollout, 4), false, "Rollout 2"),
 		Entry("not on a stale status", rolling(quarks.Canary, 2, func(p *progress) { p.observed = false }), true, "waits"),
 		Entry("not past a bad pod", rolling(quarks.Canary, 2), false, "waits"),
 		Entry("past a good one", rolling(quarks.Canary, 2), true, "Rollout 1"),
@@ -75,6 +78,10 @@ var _ = Describe("a rollout", func() {
 					next, ok = p.next(epoch, true)
 				}
 				g.Expect(ok).To(BeTrue())
+				if next.state == quarks.Failed {
+					g.Expect(p.partition).To(BeNumerically(">=", p.replicas))
+					return
+				}
 				g.Expect(next.partition).To(Equal(max(min(p.partition, p.replicas)-1, 0)))
 				p.state, p.partition = next.state, next.partition
 			}

@@ -145,8 +145,8 @@ func (d *digests) changedSince(old *digests) (configs []string) {
 	return slices.Compact(configs)
 }
 
-// trigger is a value for the pod template that differs from the one that it has. Contents that come back
-// get the value that they had, so that the pods which still run with them stay.
+// trigger is a value for the pod template that differs from the one that it has. Contents that have had
+// a trigger get the same one when they come back, so that the pods which still run with them stay.
 func (d *digests) trigger(present string) string {
 	if value := fingerprint(d); value != present {
 		return value

@@ -8,6 +8,7 @@ import (
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+	appsv1 "k8s.io/api/apps/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"pgregory.net/rapid"
 
@@ -131,9 +132,42 @@ var _ = Describe("the machine", func() {
 		Expect(r.Step(r.now, port.Stop{})).To(ConsistOf(BeAssignableToTypeOf(port.Cancel{})))
 	})
 
+	It("keeps a failed canary from the pods of a set that someone froze with OnDelete", func() {
+		r := newRig()
+		r.put(Resource, web("", "image: a"))
+		set := r.start().wait(time.Minute).set("web")
+		set.Annotations[quarks.AnnotationState], set.Status.Replicas = string(quarks.Failed), 1
+		set.Spec.UpdateStrategy = appsv1.StatefulSetUpdateStrategy{Type: appsv1.OnDeleteStatefulSetStrategyType}
+		r.put(statefulSets, &unstructured.Unstructured{Object: untyped(set)})
+		edited := web("", "image: a")
+		Expect(unstructured.SetNestedField(edited.Object, "b", "spec", "template", "metadata", "labels", "a")).To(Succeed())
+		r.put(Resource, edited)
+		Expect(r.wait(0).set("web").Spec.UpdateStrategy).To(Equal(quarks.Strategy(1)))
+	})
+
+	It("gives a failed canary no new start because the server stores another template than it was sent", func() {
+		r := newRig()
+		r.put(Resource, web("", "image: a"))
+		set := r.start().wait(time.Minute).set("web")
+		set.Annotations[quarks.AnnotationState], set.Spec.Template.Spec.Containers[0].Image = string(quarks.Failed), "mirror/a"
+		r.put(statefulSets, &unstructured.Unstructured{Object: untyped(set)})
+		edited := web("", "image: a")
+		Expect(unstructured.SetNestedField(edited.Object, "b", "spec", "template", "metadata", "labels", "a")).To(Succeed())
+		r.put(Resource, edited)
+		Expect(r.wait(0).set("web").Labels).To(HaveKey("a"))
+		Expect(r.set("web").Annotations).To(HaveKeyWithValue(quarks.AnnotationState, "Failed"))
+	})
+
+	It("warns once of a probe for a container that the template lacks", func() {
+		r := newRig()
+		r.put(Resource, web("activePassiveProbes: {mian: {exec: {command: [x]}}}", "image: a"))
+		Expect(r.start().wait(time.Hour).warnings()).To(Equal([]string{reasonNoContainer}))
+		Expect(r.set("web")).NotTo(BeNil())
+	})
+
 	It("puts a rollout off while someone's last-reconcile annotation is young", func() {
 		r := newRig(func(s *Settings) { s.Meltdown, s.MeltdownPause = 50*time.Second, 30*time.Second })
-		r.put(statefulSets, manifest(fmt.Sprintf(`{metadata: {name: own, annotations: {%s: Pending, %s: "2030-01-01T00:00:00Z"}}, status: {observedGeneration: 1, replicas: 1}}`,
+		r.put(statefulSets, manifest(fmt.Sprintf(`{metadata: {name: own, annotations: {%s: Pending, %s: "2030-01-01T00:00:00Z"}}, spec: {updateStrategy: {rollingUpdate: {partition: 1}}}, status: {observedGeneration: 1, replicas: 1}}`,
 			quarks.AnnotationState, quarks.AnnotationLastReconcile)))
 		Expect(r.start().wait(59 * time.Second).set("own").Annotations).To(HaveKeyWithValue(quarks.AnnotationState, "Pending"))
 		Expect(r.wait(time.Second).set("own").Annotations).To(HaveKeyWithValue(quarks.AnnotationState, "Canary"))
@@ -155,6 +189,20 @@ var _ = Describe("the machine", func() {
 			r.finish("web-z0")
 			Expect(r.wait(time.Hour).requests()).NotTo(ContainElement(HavePrefix("delete")))
 			Expect(r.set("web-z1").Annotations).To(HaveKeyWithValue(quarks.AnnotationVersion, "3"))
+		})
+
+		It("leaves the dependents of one that has ever owned its claims", func() {
+			for _, policy := range []string{"Delete", "Retain"} {
+				o := web("zones: [a, b]", "image: a")
+				Expect(unstructured.SetNestedField(o.Object, policy, "spec", "template", "spec", "persistentVolumeClaimRetentionPolicy", "whenDeleted")).To(Succeed())
+				r.put(Resource, o)
+				r.wait(0)
+			}
+			r.put(Resource, web("zones: [a]", "image: a"))
+			r.wait(0).finish("web-z0")
+			Expect(r.wait(0).set("web-z1").Spec.Replicas).To(HaveValue(BeZero()))
+			r.finish("web-z1")
+			Expect(r.wait(0).effects).To(ContainElement(And(BeAssignableToTypeOf(port.Delete{}), HaveField("Dependents", BeEquivalentTo("Orphan")))))
 		})
 
 		It("reports a denied deletion once, and goes on building", func() {

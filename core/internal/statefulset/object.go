@@ -33,6 +33,7 @@ type verdict struct {
 	reason, message string
 	generation      int64
 	blocked         bool // someone must mend something
+	undecided       bool // it is too early to tell, so the status stays as it is
 }
 
 func blocked(reason, format string, args ...any) *verdict {

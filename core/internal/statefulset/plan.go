@@ -32,16 +32,17 @@ type plan struct {
 
 // step is what one zone needs.
 type step struct {
-	zone    int
-	name    string
-	live    *setView
-	draft   *draft
-	action  action
-	record  record
-	digests *digests
-	changed []string // configs
-	rolls   bool     // the pod template is replaced
-	heldBy  string   // the zone that it waits for
+	zone     int
+	name     string
+	live     *setView
+	draft    *draft
+	action   action
+	record   record
+	digests  *digests
+	changed  []string // configs
+	rolls    bool     // the pod template is replaced
+	deferred []string // the fields that an adoption leaves unapplied
+	heldBy   string   // the zone that it waits for
 }
 
 type action uint8
@@ -62,26 +63,33 @@ func (m *Machine) planFor(o *object) *plan {
 		return p
 	}
 	if p.obstacle = p.findSets(o); p.obstacle == nil {
-		p.obstacle = p.chooseSecrets()
+		p.obstacle = m.findSteps(o, p, false)
 	}
-	if p.obstacle != nil {
-		return p
-	}
-	drafts := o.draftsFor(p.recipe)
-	if p.obstacle = cmp.Or(p.checkSelectors(drafts), m.missingKey(v)); p.obstacle != nil {
-		return p
-	}
-	for zone, d := range drafts {
-		p.steps = append(p.steps, p.stepFor(zone, d))
+	if p.obstacle == nil && slices.ContainsFunc(p.steps, func(s *step) bool { return s.rolls || s.action == create }) {
+		if p.obstacle = m.findSteps(o, p, true); p.obstacle == nil {
+			p.obstacle = p.missingSecret()
+		}
 	}
 	p.chooseVersion(o.greatestVersion())
-	if slices.ContainsFunc(p.steps, func(s *step) bool { return s.rolls || s.action == create }) {
-		p.obstacle = p.missingSecret()
-	}
 	if ptr.Deref(v.inTurn, m.settings.RollInTurn) {
 		p.takeTurns()
 	}
 	return p
+}
+
+func (m *Machine) findSteps(o *object, p *plan, startsPods bool) *verdict {
+	p.steps = nil
+	if problem := p.chooseSecrets(startsPods); problem != nil {
+		return problem
+	}
+	drafts := o.draftsFor(p.recipe)
+	if problem := cmp.Or(p.checkSelectors(drafts), m.missingKey(p.view)); problem != nil {
+		return problem
+	}
+	for zone, d := range drafts {
+		p.steps = append(p.steps, p.stepFor(zone, d))
+	}
+	return nil
 }
 
 func (m *Machine) missingKey(v *objectView) *verdict {
@@ -91,7 +99,7 @@ func (m *Machine) missingKey(v *objectView) *verdict {
 	case m.key.problem != "":
 		return blocked(reasonNoKey, "updateOnConfigChange needs the digest key: %s", m.key.problem)
 	}
-	return &verdict{reason: reasonApplying, message: "the digest key is being read"}
+	return &verdict{reason: reasonApplying, message: "the digest key is being read", undecided: true}
 }
 
 func (p *plan) findSets(o *object) *verdict {
@@ -140,24 +148,17 @@ func (p *plan) stepFor(zone int, d *draft) *step {
 		return s
 	}
 	s.changed = s.digests.changedSince(live.digests)
-	var differs, sameTemplate bool
-	if old := live.record; old != nil {
-		differs = old.Build != d.Build
-		sameTemplate = old.Template == d.Template && live.spec == cmp.Or(old.Kept, d.spec)
-		s.record.Kept = old.Kept
-	} else {
-		legacy := p.recipe.renderLegacy(zone)
-		sameTemplate = live.spec == d.spec || live.spec == essence(legacy, nil) || live.spec == essence(legacy, newerFields)
-		// With REPLICAS in an equal template, another count is someone's own edit.
-		scaled := live.replicas != d.replicas && !ptr.Deref(p.view.spec.InjectReplicasEnv, true)
-		differs = !sameTemplate || scaled || !s.holdsPodMetadata() || !holds(live.labels, d.labels) || !holds(live.annotations, d.annotations)
-		if live.spec != d.spec {
-			s.record.Kept = live.spec
-		}
+	s.record.OwnedClaims = s.record.OwnedClaims || live.ownsClaims
+	compare := s.compareWithRecord
+	if live.record == nil {
+		compare = func() (bool, bool) { return s.compareWithLegacy(p.recipe) }
 	}
+	differs, sameTemplate := compare()
 	switch {
 	case differs || len(s.changed) > 0:
-		s.action, s.rolls = update, !sameTemplate || !s.holdsPodMetadata() || len(s.changed) > 0
+		// Under OnDelete it has no partition, so the strategy that comes back would release its template to all pods.
+		frozen := live.onDelete && (live.unfinished() || live.trailing())
+		s.action, s.rolls = update, !sameTemplate || len(s.changed) > 0 || frozen
 	case live.annotations[quarks.AnnotationBuild] != s.record.encode() || live.annotations[quarks.AnnotationConfigs] != s.digests.encode():
 		s.action = annotate
 	default:
@@ -167,6 +168,32 @@ func (p *plan) stepFor(zone int, d *draft) *step {
 		s.record.Kept = ""
 	}
 	return s
+}
+
+// compareWithRecord says whether the inputs have changed, and whether an update may leave the pod template as it is.
+func (s *step) compareWithRecord() (differs, sameTemplate bool) {
+	live, old, d := s.live, s.live.record, s.draft
+	if s.record.Kept = old.Kept; ptr.Equal(old.Unnumbered, &d.firstOrdinal) {
+		s.record.Unnumbered = old.Unnumbered
+	}
+	// What looks like an edit may be the server's or a policy's doing, which must not give a failed canary a new start.
+	intact := live.unfinished() || live.spec == cmp.Or(old.Kept, d.spec) && s.holdsPodMetadata()
+	return old.Build != d.Build, old.Template == d.Template && intact
+}
+
+// compareWithLegacy is the same for a set that has no record, and so must be compared itself.
+func (s *step) compareWithLegacy(r recipe) (differs, sameTemplate bool) {
+	live, d, legacy := s.live, s.draft, r.renderLegacy(s.zone)
+	if live.spec != d.spec {
+		s.record.Kept = live.spec
+	}
+	if live.firstOrdinal != d.firstOrdinal {
+		s.record.Unnumbered = &d.firstOrdinal
+	}
+	sameTemplate = s.holdsPodMetadata() && (live.spec == d.spec || live.spec == essence(legacy, nil) || live.spec == essence(legacy, newerFields))
+	// With REPLICAS in an equal template, another count is someone's own edit.
+	scaled := live.replicas != d.replicas && !ptr.Deref(r.spec.InjectReplicasEnv, true)
+	return !sameTemplate || scaled || !holds(live.labels, d.labels) || !holds(live.annotations, d.annotations), sameTemplate
 }
 
 func (s *step) holdsPodMetadata() bool {
@@ -264,8 +291,14 @@ func (s *step) cause() string {
 	switch {
 	case len(s.changed) > 0:
 		return "with a canary rollout since " + summary(s.changed, ", ") + " changed"
+	case s.live.firstOrdinal != s.draft.firstOrdinal && s.record.Unnumbered == nil:
+		return "which renumbers its pods"
+	case s.rolls && s.live.record != nil && s.live.record.Template == s.draft.Template:
+		return "with a canary rollout that restores its pod template"
 	case s.rolls:
 		return "with a canary rollout of its new pod template"
+	case s.live.replicas != s.draft.replicas:
+		return fmt.Sprintf("which scales it from %d to %d pods", s.live.replicas, s.draft.replicas)
 	}
 	return "which replaces no pod"
 }

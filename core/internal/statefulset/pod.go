@@ -155,7 +155,7 @@ func (m *Machine) label(p *pod) {
 
 func (p *pod) shouldBeActive(o *object) (active bool, why string) {
 	if o.view.probes == "" {
-		_, byTemplate := o.view.spec.Template.Spec.Template.Labels[quarks.LabelPodActive]
+		_, byTemplate := p.scope.sets[p.view.set].view.podLabels[quarks.LabelPodActive]
 		return p.view.active && byTemplate, "is no longer active, since there are no probes"
 	}
 	passes := len(p.probes) > 0

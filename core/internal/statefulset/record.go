@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	appsv1 "k8s.io/api/apps/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/davit-operator/davit/core/internal/consume"
 	"github.com/davit-operator/davit/internal/quarks"
@@ -17,6 +18,10 @@ type record struct {
 	Template string `json:"template"`
 	// Kept is the essence of a pod spec of quarks-statefulset's that stands in for that template.
 	Kept string `json:"kept,omitempty"`
+	// Unnumbered is a first ordinal that quarks-statefulset had dropped. To apply it would replace every pod and its claims.
+	Unnumbered *int32 `json:"unnumbered,omitempty"`
+	// OwnedClaims says that it has had whenDeleted: Delete. The claims of pods that had gone by then name it as their owner for good.
+	OwnedClaims bool `json:"ownedClaims,omitempty"`
 	// Secrets are the versions that were chosen for the spec and labels with the digest Inputs.
 	Inputs  string   `json:"inputs,omitempty"`
 	Secrets versions `json:"secrets,omitempty"`
@@ -56,10 +61,10 @@ func keysOf(all map[string]string) []string {
 type draft struct {
 	record
 	metadata
-	selector     map[string]string
-	replicas     int32
-	spec, claims string // essences
-	references   consume.References
+	selector               map[string]string
+	replicas, firstOrdinal int32
+	spec, claims           string // essences
+	references             consume.References
 }
 
 // metadata is that of a StatefulSet and of its pod template.
@@ -73,12 +78,18 @@ func draftOf(set *appsv1.StatefulSet) *draft {
 	pod := &set.Spec.Template
 	return &draft{
 		record: record{
-			Build: fingerprint(set.Labels, set.Annotations, pod, mutableFields(set)), Template: fingerprint(pod),
+			Build: fingerprint(set.Labels, set.Annotations, pod, mutableFields(set)), Template: fingerprint(pod), OwnedClaims: deletesClaims(set),
 			keys: keys{keysOf(set.Labels), keysOf(set.Annotations), keysOf(pod.Labels), keysOf(pod.Annotations)},
 		},
 		metadata: metadataOf(set), selector: set.Spec.Selector.MatchLabels, replicas: *set.Spec.Replicas,
-		spec: essence(&pod.Spec, nil), claims: claimsEssence(set.Spec.VolumeClaimTemplates), references: consume.Pod(&pod.Spec),
+		firstOrdinal: ptr.Deref(set.Spec.Ordinals, appsv1.StatefulSetOrdinals{}).Start,
+		spec:         essence(&pod.Spec, nil), claims: claimsEssence(set.Spec.VolumeClaimTemplates), references: consume.Pod(&pod.Spec),
 	}
+}
+
+func deletesClaims(set *appsv1.StatefulSet) bool {
+	policy := set.Spec.PersistentVolumeClaimRetentionPolicy
+	return policy != nil && policy.WhenDeleted == appsv1.DeletePersistentVolumeClaimRetentionPolicyType
 }
 
 // mutableFields are those of the spec that an update may change, the pod template aside. An unset one is nil.

@@ -34,6 +34,9 @@ const (
 	reasonSurplus = "SurplusStatefulSet"
 	reasonClaims  = "VolumeClaimTemplatesWarning"
 
+	reasonDeferred    = "FieldsDeferred"
+	reasonNoContainer = "ProbeContainerUnknown"
+
 	reasonAdvanced = "RolloutAdvanced"
 	reasonDone     = "RolloutDone"
 	reasonFailed   = "CanaryFailed"

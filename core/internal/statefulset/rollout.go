@@ -54,13 +54,32 @@ func (s *set) good() bool {
 
 // awaited says what an open rollout waits for.
 func (s *set) awaited() string {
+	what := s.podAtPartition() + " to be updated and ready"
 	switch {
 	case !s.view.observed:
 		return "the StatefulSet controller to see its spec"
 	case s.view.state == quarks.CanaryUpscale:
-		return "all its pods to be ready"
+		what = "all its pods to be ready"
 	}
-	return s.podAtPartition() + " to be updated and ready"
+	if name := s.obstruction(); name != "" {
+		what += " (Kubernetes replaces no pod until " + name + ", which the partition keeps as it is, is ready)"
+	}
+	return what
+}
+
+// obstruction is the first unready pod below the partition of a set that goes in order, or empty.
+func (s *set) obstruction() string {
+	var first *pod
+	for name := range s.scope.podsOf[s.Name] {
+		p := s.scope.pods[name]
+		if !p.view.ready && p.view.ordinal-s.view.firstOrdinal < s.view.partition && (first == nil || p.view.ordinal < first.view.ordinal) {
+			first = p
+		}
+	}
+	if first == nil || s.view.parallel {
+		return ""
+	}
+	return first.Name
 }
 
 func (s *set) stuckPod() *pod {

@@ -138,17 +138,17 @@ func (s shelf) latest(name string) (string, *verdict) {
 
 // chooseSecrets says which versions to use. They follow the latest when the spec or the labels have changed. Otherwise
 // they stay as they are or, under updateOnConfigChange, only rise: a deletion rolls nothing, and nor does a watch that lags.
-func (p *plan) chooseSecrets() *verdict {
+// If pods are to start, a version that has gone gives way to the latest too.
+func (p *plan) chooseSecrets(startsPods bool) *verdict {
 	v := p.view
 	if len(v.secrets) == 0 {
 		return nil
 	}
 	held := p.heldSecrets()
 	p.recipe.secrets, p.relist = versions{}, held == nil && p.shelf.fresh == nil
-	creates := slices.Contains(p.live, nil)
 	for _, name := range v.secrets {
 		kept := held.of(name)
-		usable := held != nil && (!creates || p.shelf.secret(kept) != nil)
+		usable := held != nil && (!startsPods || p.shelf.secret(kept) != nil)
 		if usable && !v.spec.UpdateOnConfigChange {
 			p.recipe.secrets[name] = kept
 			continue
@@ -160,7 +160,7 @@ func (p *plan) chooseSecrets() *verdict {
 		if usable {
 			latest = later(kept, latest)
 		}
-		p.recipe.secrets[name] = latest
+		p.recipe.secrets[name], p.relist = latest, p.relist || !usable && latest != kept && p.shelf.fresh == nil
 	}
 	return nil
 }

@@ -40,6 +40,7 @@ type progress struct {
 	state                                    quarks.State
 	start, canaryLimit, updateLimit, touched string // annotations, unparsed
 	replicas, partition, firstOrdinal        int32
+	parallel, onDelete                       bool
 
 	observed                        bool // the status is about the spec as it stands
 	existing, ready, updated        int32
@@ -55,7 +56,7 @@ type built struct {
 	selector      map[string]string // nil if it has expressions
 	spec, claims  string            // essences
 	secretVolumes map[string]string // only without a record
-	ownsClaims    bool              // so that they would go with it
+	ownsClaims    bool              // so that some may go with it
 }
 
 // Projected implements [port.View].
@@ -69,6 +70,7 @@ func projectSet(object runtime.Object) port.View {
 		canaryLimit: o.Annotations[quarks.AnnotationCanaryLimit], updateLimit: o.Annotations[quarks.AnnotationUpdateLimit],
 		touched:  o.Annotations[quarks.AnnotationLastReconcile],
 		replicas: ptr.Deref(spec.Replicas, 1), firstOrdinal: ptr.Deref(spec.Ordinals, appsv1.StatefulSetOrdinals{}).Start,
+		parallel: spec.PodManagementPolicy == appsv1.ParallelPodManagement, onDelete: spec.UpdateStrategy.Type == appsv1.OnDeleteStatefulSetStrategyType,
 		observed: status.ObservedGeneration >= o.Generation,
 		existing: status.Replicas, ready: status.ReadyReplicas, updated: status.UpdatedReplicas,
 		currentRevision: status.CurrentRevision, updateRevision: status.UpdateRevision,
@@ -96,9 +98,7 @@ func builtOf(o *appsv1.StatefulSet) *built {
 	if s := o.Spec.Selector; s != nil && len(s.MatchExpressions) == 0 {
 		b.selector = merged(s.MatchLabels, nil, nil)
 	}
-	if policy := o.Spec.PersistentVolumeClaimRetentionPolicy; policy != nil {
-		b.ownsClaims = policy.WhenDeleted == appsv1.DeletePersistentVolumeClaimRetentionPolicyType
-	}
+	b.ownsClaims = deletesClaims(o) || b.record != nil && b.record.OwnedClaims
 	if b.record == nil {
 		b.secretVolumes = map[string]string{}
 		for _, volume := range pod.Spec.Volumes {

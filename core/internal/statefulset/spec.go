@@ -23,6 +23,8 @@ const (
 	maxZones = 100
 	// maxName leaves room for the hash that Kubernetes appends in the label controller-revision-hash.
 	maxName = 52
+	// maxQuantity bounds the length of one, since the time to parse it grows much faster.
+	maxQuantity = 64
 )
 
 // objectView is the projection of a QuarksStatefulSet.
@@ -59,13 +61,20 @@ func projectObject(object runtime.Object) port.View {
 	v := &objectView{generation: o.GetGeneration(), deleting: o.GetDeletionTimestamp() != nil}
 	v.inputs = fingerprint(o.Object["spec"], o.GetLabels())
 	_ = decode(o.Object["status"], &v.status) // What cannot be read is written anew.
-	if err := decodeSpec(o.Object["spec"], &v.spec); err != nil {
-		v.spec, v.invalid, v.badProbes = quarks.Spec{}, err.Error(), true
-		return v
+	unreadable := decodeSpec(o.Object["spec"], &v.spec)
+	if unreadable != nil { // The probes go on if the fault is elsewhere.
+		spec, _ := o.Object["spec"].(fields)
+		v.spec, v.invalid = quarks.Spec{}, unreadable.Error()
+		if v.badProbes = decode(spec["activePassiveProbes"], &v.spec.ActivePassiveProbes) != nil; v.badProbes {
+			return v
+		}
 	}
 	problems := checkProbes(&v.spec)
 	if v.badProbes = len(problems) > 0; len(v.spec.ActivePassiveProbes) > 0 {
 		v.probes = fingerprint(v.spec.ActivePassiveProbes)
+	}
+	if unreadable != nil {
+		return v
 	}
 	problems = slices.Concat(checkZones(o.GetName(), &v.spec), checkTemplate(&v.spec), problems)
 	v.inTurn = readSwitch(o, quarks.AnnotationRollInTurn, &problems)
@@ -92,7 +101,7 @@ func decode(value, into any) error {
 
 func decodeSpec(value any, spec *quarks.Spec) error {
 	if path := hugeQuantity(value, "spec", false); path != "" {
-		return fmt.Errorf("%s has an exponent of more than three digits; write a quantity such as 500m or 2Gi", path)
+		return fmt.Errorf("%s has an exponent of more than three digits, or more than %d characters; write a quantity such as 500m or 2Gi", path, maxQuantity)
 	}
 	err := decode(value, spec)
 	if err == nil {
@@ -107,6 +116,8 @@ func decodeSpec(value any, spec *quarks.Spec) error {
 	return fmt.Errorf("spec.template is no StatefulSet: %w; correct that value", err)
 }
 
+var quantityFields = []string{"requests", "limits", "overhead", "sizeLimit", "divisor", "capacity", "allocatedResources"}
+
 // hugeExponent matches the quantities that take minutes to parse.
 var hugeExponent = regexp.MustCompile(`^\s*[-+]?[0-9.]*[eE][-+]?[0-9]{4,}\s*$`)
 
@@ -114,7 +125,7 @@ var hugeExponent = regexp.MustCompile(`^\s*[-+]?[0-9.]*[eE][-+]?[0-9]{4,}\s*$`)
 func hugeQuantity(value any, path string, quantity bool) string {
 	switch v := value.(type) {
 	case string:
-		if quantity && hugeExponent.MatchString(v) {
+		if quantity && (len(v) > maxQuantity || hugeExponent.MatchString(v)) {
 			return path
 		}
 	case []any:
@@ -125,7 +136,10 @@ func hugeQuantity(value any, path string, quantity bool) string {
 		}
 	case map[string]any:
 		for _, key := range sorted(v) {
-			holds := slices.Contains([]string{"requests", "limits", "overhead", "sizelimit", "divisor", "capacity", "allocatedresources"}, strings.ToLower(key))
+			if !quantity && (key == "metadata" || key == "volumeAttributes" || key == "options") {
+				continue // Users choose the keys in these.
+			}
+			holds := slices.ContainsFunc(quantityFields, func(field string) bool { return strings.EqualFold(field, key) })
 			if found := hugeQuantity(v[key], path+"."+key, quantity || holds); found != "" {
 				return found
 			}

@@ -26,7 +26,7 @@ type written struct {
 // report is an object's second task. It waits for the first to come to rest, so that a build costs one write.
 func (m *Machine) report(o *object) {
 	v := o.view
-	if m.settings.DryRun || v.deleting || o.builder.inFlight || o.verdict.reason == "" || o.verdict.generation != v.generation {
+	if m.settings.DryRun || v.deleting || o.builder.inFlight || o.verdict.reason == "" || o.verdict.undecided || o.verdict.generation != v.generation {
 		return
 	}
 	present := v.status
