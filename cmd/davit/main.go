@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"log/slog"
 	"os"
 	"os/signal"
 	"path/filepath"
@@ -34,6 +35,8 @@ func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)
 var stopSignals = []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP}
 
 func main() {
+	// Helm's packages write to the default logger, at times with values in the message. davit's own logger is another.
+	slog.SetDefault(slog.New(slog.DiscardHandler))
 	ctx, stop := signal.NotifyContext(context.Background(), stopSignals...)
 	context.AfterFunc(ctx, stop) // A second signal ends the process at once.
 	os.Exit(execute(ctx, arguments(os.Args), os.Stdout, os.Stderr))

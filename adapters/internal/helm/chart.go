@@ -35,7 +35,7 @@ func prepare(request port.Helm) (*prepared, error) {
 	if p.Chart, err = load(request.Chart, request.Release); err != nil {
 		return nil, inChart(filepath.Base(request.Chart), err, "")
 	}
-	if err := chartutil.ProcessDependencies(p.Chart, p.supplied); err != nil {
+	if err := chartutil.ProcessDependencies(p.Chart, forConditions(p.Chart, p.supplied)); err != nil {
 		return nil, inChart(chartutil.ChartfileName, err, "check its dependencies, and the values for them")
 	}
 	values, err := layered(p.Chart, p.supplied)

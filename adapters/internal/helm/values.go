@@ -2,7 +2,9 @@ package helm
 
 import (
 	"fmt"
+	"maps"
 	"slices"
+	"strings"
 
 	chart "helm.sh/helm/v4/pkg/chart/v2"
 )
@@ -36,7 +38,7 @@ func layer(c *chart.Chart, values map[string]any) error {
 	return nil
 }
 
-// underlay puts a default beneath one key. A null there deletes the key, unless nulls are kept.
+// underlay puts a default beneath one key. A null there, or in a map that lies over a map, deletes its key, unless nulls are kept.
 func underlay(values map[string]any, key string, fallback any, keepNulls bool) {
 	value, given := values[key]
 	inner, isMap := value.(map[string]any)
@@ -46,11 +48,36 @@ func underlay(values map[string]any, key string, fallback any, keepNulls bool) {
 	case value == nil && !keepNulls:
 		delete(values, key)
 	case isMap:
-		defaults, _ := fallback.(map[string]any)
+		defaults, overMap := fallback.(map[string]any)
+		maps.DeleteFunc(inner, func(key string, value any) bool {
+			_, hasDefault := defaults[key]
+			return value == nil && !hasDefault && overMap && !keepNulls
+		})
 		for key, fallback := range defaults {
 			underlay(inner, key, fallback, keepNulls)
 		}
 	}
+}
+
+// forConditions gives the values by which subcharts are switched. In Helm 3 a null takes a condition away, where Helm 4
+// would go on to the subchart's default. So it gives way here to a text, which both pass over.
+func forConditions(c *chart.Chart, supplied map[string]any) map[string]any {
+	values := copyOf(supplied).(map[string]any)
+	for key, fallback := range c.Values {
+		underlay(values, key, fallback, true)
+	}
+	for _, dependency := range c.Metadata.Dependencies {
+		for condition := range strings.SplitSeq(strings.TrimSpace(dependency.Condition), ",") {
+			parent, path := values, strings.Split(condition, ".")
+			for ; len(path) > 1; path = path[1:] {
+				parent, _ = parent[path[0]].(map[string]any)
+			}
+			if value, given := parent[path[0]]; given && value == nil {
+				parent[path[0]] = "null"
+			}
+		}
+	}
+	return values
 }
 
 // inheritGlobals lays the parent's "global" over a subchart's. Where only one of them has a map, the subchart's value stays.

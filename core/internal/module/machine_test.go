@@ -144,6 +144,21 @@ var _ = Describe("The module machine", func() {
 		Expect(n).To(Equal(5))
 	})
 
+	It("ends a converge although two such modules are never idle at once", func() {
+		n := 0
+		for _, name := range []string{"a", "b"} {
+			r.hook(r.module(name, nil), "count", "afterHelm: 1").valuesPatch = func() string { n++; return add("/"+name+"/n", strconv.Itoa(n))() }
+		}
+		r.hook(nil, "all", "afterAll: 1")
+		r.start().done()
+		r.leave(deploys(""))
+		r.wait(5 * time.Second)
+		Expect(r.pending).To(HaveLen(2))
+		r.edit("global", "x: 1")
+		r.wait(0)
+		Expect(r.done()).To(Equal([]string{"global/all afterAll"}))
+	})
+
 	It("keeps an edit that comes between the read and the write of a config patch", func() {
 		r.hook(r.module("web"), "token", "beforeHelm: 1").configPatch = add("/web/token", `"t"`)
 		r.leave(func(request port.Request) bool { return request.Verb() == "update" })
