@@ -98,7 +98,7 @@ func (c *call) patch(ctx context.Context, o *object, former []*object, live *uns
 ) (*unstructured.Unstructured, error) {
 	how, body, err := patchFor(o, former, live)
 	if err != nil {
-		return nil, inChart(o.file, fmt.Errorf("cannot merge it into %s: %w", o.ref, err), seeDebug)
+		return nil, inChart(o.file, fmt.Errorf("cannot merge it into %s: %s", o.ref, withoutDumps(err.Error())), seeDebug)
 	}
 	if body == nil {
 		return live, nil

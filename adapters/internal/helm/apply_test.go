@@ -76,18 +76,36 @@ var _ = Describe("The objects of a release", Label("envtest"), func() {
 			`{"spec":{"size":2,"theirs":1,"parts":[{"name":"theirs"},{"name":"a","size":2,"theirs":1},{"name":"old"}],"args":["a","b"]}}`)
 		Expect(s.drifted(first)).To(Equal([]string{"spec.args", "spec.parts[name=a].size", "spec.size"}))
 
+		s.deploy(widget("{size: 1, old: 1, parts: [{name: a, size: 1}, {name: old}], args: [a]}"))
+		Expect(json.Marshal(at(s.get("widget", "w"), "spec", "parts"))).To(MatchJSON(`[{"name":"theirs"},{"name":"a","size":1,"theirs":1},{"name":"old"}]`))
+
 		next := widget("{size: 1, parts: [{name: a, size: 1}], args: [a]}")
 		s.deploy(next)
 		Expect(json.Marshal(at(s.get("widget", "w"), "spec"))).To(MatchJSON(
-			`{"size":1,"theirs":1,"parts":[{"name":"theirs"},{"name":"a","size":1,"theirs":1}],"args":["a"]}`))
+			`{"size":1,"theirs":1,"parts":[{"name":"a","size":1,"theirs":1}],"args":["a"]}`))
 		s.written()
 		s.deploy(next)
 		Expect(s.written()).NotTo(ContainElement(HavePrefix("PATCH")))
+
+		s.edit("widget", "w", types.MergePatchType, `{"spec":{"parts":[{"name":"renamed"}]}}`)
+		s.deploy(next)
+		Expect(json.Marshal(at(s.get("widget", "w"), "spec", "parts"))).To(MatchJSON(`[{"name":"a","size":1}]`))
+	})
+
+	It("that cannot be merged fail without their fields in the message", func() {
+		pod := func(env string) string {
+			return "{apiVersion: v1, kind: PodTemplate, metadata: {name: p}, template: {spec: {containers: [{name: c, image: i, env: [" + env + "]}]}}}"
+		}
+		s.deploy(pod("{name: A}"))
+		Expect(s.fail(s.request(port.Deploy, templates(pod("{nme: B, value: aHVudGVy}")), "{}"))).
+			To(And(ContainSubstring("merge key: name"), Not(ContainSubstring("aHVudGVy"))))
 	})
 
 	It("must be of kinds that are served", func() {
 		Expect(s.fail(s.request(port.Render, templates("{apiVersion: batch/v1beta1, kind: CronJob, metadata: {name: a}}"), "{}"))).
 			To(Equal(`templates/all.yaml: no matches for kind "CronJob" in version "batch/v1beta1"; the cluster has it in batch/v1`))
+		Expect(s.fail(s.request(port.Render, templates("{apiVersion: extensions/v1beta1, kind: DaemonSet, metadata: {name: a}}"), "{}"))).
+			To(HaveSuffix("Kubernetes may have removed that version, so move the object to a current one"))
 	})
 
 	It("are compared as they were deployed, if the chart looks at the cluster", func() {

@@ -35,7 +35,11 @@ func Diff(before, after Text) (string, error) {
 	}
 	var d differ
 	for _, name := range slices.Sorted(maps.Keys(names)) {
-		d.add(name, sides[0][name], sides[1][name])
+		if before, after := sides[0][name], sides[1][name]; after == nil && kept(before) {
+			d.WriteString(name + " leaves the chart, and stays in the cluster by its resource policy\n")
+		} else {
+			d.add(name, before, after)
+		}
 	}
 	return d.String(), nil
 }

@@ -186,6 +186,15 @@ func hideWord(text, word string) string {
 	}
 }
 
+// withoutDumps leaves out the maps and lists that a library has printed in Go's syntax, from the first to the last.
+func withoutDumps(message string) string {
+	from, to := strings.IndexAny(message, "[{"), strings.LastIndexAny(message, "]}")
+	if from < 0 || to < from || !strings.Contains(message, "map[") && !strings.Contains(message, "[]") {
+		return message
+	}
+	return strings.TrimSuffix(message[:from], "map") + hidden + message[to+1:]
+}
+
 // withoutQuotedValues leaves out what the API server quotes when it refuses a field, and keeps the rule that follows.
 func withoutQuotedValues(message string) string {
 	const marker = " value: " // after Invalid, Unsupported or Duplicate

@@ -103,6 +103,9 @@ func (s *served) find(kind schema.GroupVersionKind, anyVersion bool) (servedKind
 			fix: "check it with `kubectl get apiservices`", class: port.Unknown}
 	}
 	fix := "install its CustomResourceDefinition first, as from the module's crds folder"
+	if !strings.Contains(kind.Group, ".") {
+		fix = "check the spelling; Kubernetes may have removed that version, so move the object to a current one"
+	}
 	if len(versions) > 0 {
 		if anyVersion {
 			return versions[0], nil

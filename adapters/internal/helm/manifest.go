@@ -83,7 +83,7 @@ func notYAML(file string, err error) error {
 			cause = inner
 		}
 	}
-	return inChart(inModule(file), fmt.Errorf("what it renders is no object in YAML: %s", cause), seeDebug)
+	return inChart(inModule(file), fmt.Errorf("what it renders is no object in YAML: %s", withoutDumps(cause)), seeDebug)
 }
 
 // byKind puts the kinds that order lacks last, by name. Helm 3 counts the webhook configurations among those.

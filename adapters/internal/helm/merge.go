@@ -17,7 +17,7 @@ import (
 // the rest of live. It is nil if there is nothing to do.
 func patchFor(wanted *object, former []*object, live *unstructured.Unstructured) (how types.PatchType, body []byte, err error) {
 	if len(former) == 0 {
-		former = []*object{wanted}
+		former = []*object{{Unstructured: &unstructured.Unstructured{Object: map[string]any{}}}}
 	}
 	kind := wanted.GroupVersionKind()
 	if typed, unknown := scheme.Scheme.New(kind); unknown == nil && kind.Group != "apiextensions.k8s.io" {
@@ -112,15 +112,17 @@ func mergedFields(former, wanted, live map[string]any) map[string]any {
 	return result
 }
 
-// mergedItems matches items by name, and then keeps those of others in their places. Items without names are matched
-// by position while the chart has not changed the list and nobody its length, and are otherwise replaced.
+// mergedItems matches items by name. As in Helm, a list that the chart has changed, or sets for the first time, has only the chart's items.
+// Otherwise those of others keep their places, unless one of the chart's has gone, since it may just have been renamed.
+// Items without names are matched by position while the chart has not changed the list and nobody its length, and are otherwise replaced.
 func mergedItems(former, wanted, live []any) []any {
 	result := make([]any, len(wanted))
 	formerByName, _ := byName(former)
 	wantedByName, wantedNamed := byName(wanted)
 	liveByName, liveNamed := byName(live)
+	unchanged := former != nil && reflect.DeepEqual(former, wanted)
 	if !wantedNamed || !liveNamed {
-		aligned := len(live) == len(wanted) && reflect.DeepEqual(former, wanted)
+		aligned := len(live) == len(wanted) && unchanged
 		for i, item := range wanted {
 			if result[i] = item; aligned {
 				result[i] = merged(item, item, live[i])
@@ -130,9 +132,10 @@ func mergedItems(former, wanted, live []any) []any {
 	}
 	for i, item := range wanted {
 		result[i] = merged(formerByName[nameOf(item)], item, liveByName[nameOf(item)])
+		unchanged = unchanged && liveByName[nameOf(item)] != nil
 	}
 	for i, item := range live {
-		if wantedByName[nameOf(item)] == nil && formerByName[nameOf(item)] == nil {
+		if unchanged && wantedByName[nameOf(item)] == nil {
 			result = slices.Insert(result, min(i, len(result)), item)
 		}
 	}

@@ -139,6 +139,7 @@ var _ = DescribeTable("A broken chart's error names the file, and no value",
 	Entry("for a file that expands itself", files{"templates/all.yaml": `{{ tpl (.Files.Get "loop") . }}`, "loop": `{{ tpl (.Files.Get "loop") . }}`},
 		`^templates/all.yaml:1:\d+: a value or a file expands itself`),
 	Entry("for text that is no YAML", templates("a: [{{ .Values.web.token }}"), `^templates/all.yaml: what it renders is no object in YAML: line 1`),
+	Entry("for braces that make a key", templates(`a: {{ "{{s3cr3t}}" }}`), `^templates/all.yaml: .*invalid map key: \(not shown\);`),
 	Entry("for a bare word", templates("{{ .Values.web.token }}"), `^templates/all.yaml: what it renders is no object`),
 	Entry("for an object with no kind", templates("metadata: {name: a}"), `^templates/all.yaml: an object has no apiVersion or no kind`),
 	Entry("for one with no name", templates("{apiVersion: v1, kind: Secret}"), `^templates/all.yaml: a Secret has no metadata.name`),
@@ -154,6 +155,11 @@ var _ = Describe("A diff of two renderings", func() {
 	secret := func(data string) helm.Text {
 		return helm.Text{Manifest: "{apiVersion: v1, kind: Secret, metadata: {name: s}, stringData: {" + data + "}}\n---\n" + configMap("same", "")}
 	}
+
+	It("says that an object which leaves the chart is kept", func() {
+		kept := helm.Text{Manifest: configMap("a", "  annotations: {helm.sh/resource-policy: keep}")}
+		Expect(helm.Diff(kept, helm.Text{})).To(Equal("configmap/a leaves the chart, and stays in the cluster by its resource policy\n"))
+	})
 
 	It("shows which keys of a Secret differ, and none of their values", func() {
 		Expect(helm.Diff(secret("kept: k1, edited: e1, gone: g1"), secret("kept: k1, edited: e2, new: n1"))).To(Equal(`--- secret/s

@@ -64,7 +64,9 @@ func (c *call) renderFor(ctx context.Context, chart *prepared, in func(*common.C
 // dependsOnState reports whether a chart may render other objects for a release than for its checksum.
 func dependsOnState(p *prepared) bool {
 	mentions := func(text []byte) bool {
-		return slices.ContainsFunc([]string{"lookup", ".Revision", ".IsInstall", ".IsUpgrade"}, func(word string) bool {
+		count := func(word string) int { return bytes.Count(text, []byte(word)) }
+		wholeRelease := count(".Release") > count(".Release.Name")+count(".Release.Service")
+		return wholeRelease || slices.ContainsFunc([]string{"lookup", ".Revision", ".IsInstall", ".IsUpgrade"}, func(word string) bool {
 			return bytes.Contains(text, []byte(word))
 		})
 	}

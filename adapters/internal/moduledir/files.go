@@ -1,6 +1,7 @@
 package moduledir
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -31,16 +32,21 @@ func folder(what, dir string) (string, error) {
 func readFile(name string, limit int64) ([]byte, error) {
 	switch info, err := os.Stat(name); {
 	case err != nil:
-		if target, notLink := os.Readlink(name); notLink == nil {
-			return nil, fmt.Errorf("%s: it is a link to %s, which cannot be read: mend the link or remove it", name, target)
-		}
-		return nil, err
+		return nil, cmp.Or(danglingLink(name), err)
 	case !info.Mode().IsRegular():
 		return nil, fmt.Errorf("%s: it is no plain file: put one there, or remove it", name)
 	case info.Size() > limit:
 		return nil, fmt.Errorf("%s: it is larger than %sB: make it smaller", name, resource.NewQuantity(limit, resource.BinarySI))
 	}
 	return os.ReadFile(name)
+}
+
+// danglingLink is nil for anything else, and for nothing.
+func danglingLink(name string) error {
+	if target, err := os.Readlink(name); err == nil && !exists(name) {
+		return fmt.Errorf("%s: it is a link to %s, which cannot be read: mend the link or remove it", name, target)
+	}
+	return nil
 }
 
 func exists(name string) bool {

@@ -10,14 +10,17 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/util/validation"
+
 	"github.com/davit-operator/davit/adapters/internal/shell"
 	"github.com/davit-operator/davit/internal/module/catalog"
 	"github.com/davit-operator/davit/internal/module/values"
 )
 
 const (
-	hooksFolder = "hooks"
-	maxManifest = 64 << 10
+	hooksFolder    = "hooks"
+	maxManifest    = 64 << 10
+	maxReleaseName = 53
 )
 
 func (r *reader) readModule(p *Part) {
@@ -27,6 +30,12 @@ func (r *reader) readModule(p *Part) {
 		return
 	}
 	m.HasChart = exists(filepath.Join(m.Dir, "Chart.yaml")) || exists(filepath.Join(m.Dir, "templates"))
+	for _, name := range []string{"Chart.yaml", "templates", "enabled", hooksFolder, "openapi", "crds"} {
+		p.check(danglingLink(filepath.Join(m.Dir, name)))
+	}
+	if m.HasChart && (len(m.Name) > maxReleaseName || len(validation.IsDNS1123Subdomain(m.Name)) > 0) {
+		p.warn(m.Dir, "%q cannot name a release, so the module will fail: use at most %d of a-z, 0-9 and -", m.Name, maxReleaseName)
+	}
 	if strings.HasSuffix(m.Name, "-enabled") || strings.HasSuffix(m.Name, "-maintenance") {
 		p.warn(m.Dir, "the ConfigMap reads the key %s as a switch of another module: rename this one", m.Key)
 	}
@@ -96,7 +105,7 @@ func (p *Part) findScript() {
 	script := filepath.Join(p.Module.Dir, "enabled")
 	if isExecutable(script) {
 		p.Module.Script = script
-	} else if _, err := os.Lstat(script); err == nil {
+	} else if exists(script) {
 		p.warn(script, "it is ignored, since it is no executable file: run chmod +x on it")
 	}
 }

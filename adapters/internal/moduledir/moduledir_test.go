@@ -194,6 +194,11 @@ var _ = Describe("faults", func() {
 			And(HavePrefix("m/010-app-2: "), HaveSuffix("call the module app2"))))
 	})
 
+	It("include a dangling link that would silently take a chart or a veto away", func() {
+		Expect(lines(files{"m/a/templates": "-> gone", "m/a/enabled": "-> gone"}.read())).To(HaveExactElements(
+			HavePrefix("m/a/templates: it is a link to gone"), HavePrefix("m/a/enabled: it is a link to gone")))
+	})
+
 	It("include a missing values.yaml, if that is asked for", func() {
 		config.StrictValues = true
 		Expect(lines(files{"m/a/": "", "m/b/values.yaml": ""}.read())).To(HaveExactElements(

@@ -106,11 +106,11 @@ func (m *Machine) adopt(seen *seenConfig) {
 	first, wasMissing, wasMalformed := !c.listed, c.missing, c.malformed
 	c.listed, c.missing, c.malformed, m.dirty = true, seen == nil, "", true
 	switch {
-	case seen == nil && c.parsed == nil:
+	case seen == nil && first:
 		m.box.Notef(port.Warning, "ConfigMissing", m.configRef(), "does not exist, and counts as empty; no release is purged until it does")
 		m.compareConfig(content{parsed: &values.ConfigMap{}, placeholder: true})
-	case seen == nil && !wasMissing && !first:
-		m.box.Notef(port.Warning, "ConfigMissing", m.configRef(), "has been deleted; its last flags and values stay in force")
+	case seen == nil && !wasMissing && c.parsed != nil:
+		m.box.Notef(port.Warning, "ConfigMissing", m.configRef(), "has been deleted; its last flags and values stay in force until davit restarts")
 	case seen == nil:
 	case seen.problem != "":
 		if c.malformed = seen.problem; c.malformed != wasMalformed {
@@ -198,6 +198,7 @@ func (m *Machine) applyEntry(mod *module, entry values.Entry) {
 // applySection reports whether the config is valid, and so in force.
 func (m *Machine) applySection(s *section, config values.Map) bool {
 	s.touched, s.invalid = false, ""
+	s.applied++
 	if err := s.values.CheckConfig(config); err != nil {
 		s.invalid = oneLine(err)
 		return false
@@ -244,6 +245,8 @@ func (m *Machine) configObstacle() string {
 	switch c := &m.config; {
 	case c.malformed != "" || m.global.invalid != "":
 		return m.configRef().String() + " is malformed or invalid; davit module status says why"
+	case c.missing && c.parsed == nil:
+		return m.configRef().String() + " was malformed, and has been deleted; create it anew"
 	case c.stream != nil && c.stream.Problem() != "":
 		return c.stream.Problem()
 	}

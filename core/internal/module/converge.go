@@ -16,7 +16,8 @@ type converge struct {
 	cause     string
 	began     time.Time
 	// again is the cause of one that is to follow the present one, or empty.
-	again string
+	again     string
+	followUps int
 	// resumes says that the hooks of its phase go on from the one that has failed.
 	resumes bool
 	// noted are the global values from before afterAll.
@@ -166,6 +167,9 @@ func (m *Machine) endConverge() {
 	case m.again != "":
 		m.queueConverge(m.again)
 		m.again = ""
+		if m.followUps++; m.followUps <= freeRepeats { // Events that never end must not keep davit unready.
+			return
+		}
 	case changed:
 		m.phase, m.cause = beforeAll, "an afterAll hook has changed the global values"
 		if m.converge.ready(m.now) {

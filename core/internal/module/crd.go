@@ -1,6 +1,7 @@
 package module
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -43,7 +44,7 @@ func (m *Machine) installCRD(mod *module, d definition, attempt int, done func(s
 		}
 		switch {
 		case m.stopped || next.object == nil:
-			done(problemOf(in.Failure))
+			done(cmp.Or(next.problem, problemOf(in.Failure)))
 			return
 		case m.dryRun():
 			m.box.Notef(port.Info, "WouldApplyCRD", ref, "module %s has it in %s", mod.Name, d.File)
@@ -78,8 +79,9 @@ type definition struct {
 	labels map[string]string
 }
 
-// crdWrite has no object if the live one is right.
+// crdWrite has no object if the live one is right, or cannot be made so.
 type crdWrite struct {
+	problem     string
 	object      *unstructured.Unstructured
 	subresource string
 }
@@ -106,12 +108,18 @@ func (d definition) project(object runtime.Object) port.View {
 	want, next := d.object(), live.DeepCopy()
 	stored, _, _ := unstructured.NestedStringSlice(live.Object, "status", "storedVersions")
 	declared := specOf(want).Versions
-	kept := slices.DeleteFunc(slices.Clone(stored), func(name string) bool {
+	undeclared := func(name string) bool {
 		return !slices.ContainsFunc(declared, func(v apiextensionsv1.CustomResourceDefinitionVersion) bool { return v.Name == name })
-	})
+	}
+	for _, v := range specOf(live).Versions {
+		if v.Storage && undeclared(v.Name) {
+			return crdWrite{problem: "the cluster stores its objects as " + v.Name + ", which the file lacks; keep that version, with storage: false, until they are migrated"}
+		}
+	}
+	kept := slices.DeleteFunc(slices.Clone(stored), undeclared)
 	if len(kept) < len(stored) {
 		_ = unstructured.SetNestedStringSlice(next.Object, kept, "status", "storedVersions") // It was read from there.
-		return crdWrite{next, "status"}
+		return crdWrite{object: next, subresource: "status"}
 	}
 	next.Object["spec"] = want.Object["spec"]
 	if conversion, found, _ := unstructured.NestedMap(live.Object, "spec", "conversion"); found {

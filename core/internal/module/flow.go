@@ -72,6 +72,7 @@ func (m *Machine) run(mod *module, wanted func() bool, again *bool) step {
 		m.forget(mod)
 	}
 	var before []byte
+	applied := m.global.applied + mod.applied
 	return m.chain(wanted,
 		m.installCRDs(mod),
 		func(done func(string)) { m.register(mod, wanted, done) },
@@ -79,7 +80,14 @@ func (m *Machine) run(mod *module, wanted func() bool, again *bool) step {
 		once(&mod.synchronized, func(done func(string)) { mod.hooks.Synchronize(done) }),
 		func(done func(string)) { m.schedule(mod); done("") },
 		hooksOf(mod, config.BeforeHelm),
-		func(done func(string)) { m.release(mod, wanted, done) },
+		func(done func(string)) {
+			// Only a run beside the main queue can meet an edit. Its hooks have not seen that, and it may switch the module off.
+			if applied != m.global.applied+mod.applied {
+				done("the ConfigMap was edited during its run")
+				return
+			}
+			m.release(mod, wanted, done)
+		},
 		func(done func(string)) { before = mod.values.JSON(); done("") },
 		hooksOf(mod, config.AfterHelm),
 		func(done func(string)) { *again = !bytes.Equal(before, mod.values.JSON()); done("") },
@@ -100,7 +108,7 @@ func hooksOf(mod *module, moment config.Type) step {
 // deletion leaves the module's CRDs, and its section of the ConfigMap.
 func (m *Machine) deletion(mod *module, wanted func() bool) step {
 	uninstall := func(done func(string)) {
-		if !mod.HasChart {
+		if !mod.HasChart || mod.Name == m.settings.IgnoredRelease {
 			done("")
 			return
 		}

@@ -79,6 +79,7 @@ type section struct {
 	sound   bool
 	// touched says that its part of the ConfigMap has changed since that was applied.
 	touched bool
+	applied int // how often
 }
 
 // module is one, with what it has come to in this term.

@@ -130,7 +130,13 @@ func (m *Machine) standingOf(mod *module) (standing, string) {
 	case !mod.running && !mod.ready(m.now):
 		return settled, ""
 	}
-	if mod.running || !mod.on {
+	if mod.running {
+		return own, ""
+	}
+	if !mod.on {
+		if later := m.failingDeletion(mod); later != nil {
+			return stuck, "it is deleted after " + later.Name + ", which may need it for that"
+		}
 		return own, ""
 	}
 	if m.phase <= evaluating { // It may be about to be switched off, or lack what beforeAll derives from new values.
@@ -154,6 +160,19 @@ func (m *Machine) standingOf(mod *module) (standing, string) {
 		}
 	}
 	return own, ""
+}
+
+// failingDeletion is a module that comes after this one, and whose deletion is held up, or nil.
+func (m *Machine) failingDeletion(mod *module) *module {
+	after := map[*module]bool{mod: true}
+	for _, later := range m.ordered {
+		if !later.on && later.ending && slices.ContainsFunc(later.after, func(before *module) bool { return after[before] }) {
+			if after[later] = true; later.failures > 0 || later.running && later.beside {
+				return later
+			}
+		}
+	}
+	return nil
 }
 
 // causeOfWait names the module that a stuck one waits for in the end.

@@ -28,8 +28,8 @@ func (m *Machine) release(mod *module, wanted func() bool, done func(string)) {
 		done("")
 		return
 	}
-	if mod.beside && !m.flagOf(mod).on { // The same edit may have taken its values away.
-		done("it is about to be switched off")
+	if mod.Name == m.settings.IgnoredRelease {
+		done("its release is the one that --helm-ignore-release names; rename the module, or drop that setting")
 		return
 	}
 	if err := mod.values.CheckForHelm(); err != nil {
@@ -164,6 +164,9 @@ func (u *upgrade) deploy(done func(string)) {
 		}
 		done("")
 		return
+	}
+	if u.last.Release != "" && (!isModules(u.last) || !u.owns(u.last)) {
+		u.notef(port.Warning, "ReleaseAdopted", "release %s was not this operator's, and is taken over by the module of that name", u.mod.Name)
 	}
 	request, began := u.request, u.now
 	request.Action = port.Deploy

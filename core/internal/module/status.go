@@ -30,7 +30,7 @@ func (mod *module) reason() string {
 	case mod.failures > 0:
 		return mod.problem
 	case !mod.on:
-		return cmp.Or(mod.why, "it has not been evaluated yet")
+		return cmp.Or(mod.waitsFor, mod.why, "it has not been evaluated yet")
 	case mod.due && mod.unsettled():
 		return "its afterHelm hooks change the values each time"
 	case mod.invalid != "" && mod.ranOnce:

@@ -91,8 +91,8 @@ func (w *walker) extended(at place) bool { return w.kind == "Pod" && at.key == "
 
 // leftToServer reports whether a value in a chart says nothing, so that a default or a controller may fill the field.
 func (w *walker) leftToServer(at place, value any) bool {
-	if items, ok := value.([]any); value == nil || ok && len(items) == 0 {
-		return true
+	if items, ok := value.([]any); ok && len(items) == 0 {
+		return w.builtIn && w.fillsList(at)
 	}
 	if !w.builtIn || freeForm(at.parent) {
 		return false
@@ -106,6 +106,16 @@ func (w *walker) leftToServer(at place, value any) bool {
 		return false
 	}
 	return value == ""
+}
+
+// fillsList reports whether a default or a controller fills a list that is empty. Another that is, such as a policy's ingress, says that there is nothing.
+func (w *walker) fillsList(at place) bool {
+	switch w.kind + "." + at.key {
+	case "ClusterRole.rules", "Pod.tolerations", "Service.clusterIPs", "Service.ipFamilies", "NetworkPolicy.policyTypes", "Namespace.finalizers",
+		"HorizontalPodAutoscaler.metrics", "HorizontalPodAutoscaler.policies", "Endpoints.subsets", "EndpointSlice.endpoints":
+		return true
+	}
+	return false
 }
 
 // droppable reports whether the server may store a scalar by leaving it out.

@@ -48,7 +48,7 @@ func walk(object map[string]any, wanted bool) *walker {
 
 // value records a value and all below it, and reports whether the server may leave it out.
 func (w *walker) value(at place, value any) (optional bool) {
-	if w.wanted && w.leftToServer(at, value) {
+	if value == nil || w.wanted && w.leftToServer(at, value) {
 		return true
 	}
 	index := len(w.digests)

@@ -96,9 +96,11 @@ func (s *Section) replayed(patch []Operation) (_ *Section, dropped []string) {
 	if len(patch) > 0 {
 		d := newDraft(s.base)
 		for _, op := range patch {
-			if d.apply(op) != nil && op.Op == opAdd {
+			switch idle := d.apply(op) != nil; {
+			case idle && op.Op == opAdd:
 				dropped = append(dropped, op.Path)
-			} else {
+			case idle && len(patch) > maxStored: // Else a hook that adds and removes keys would leave one for each for ever.
+			default:
 				next.patch = append(next.patch, op)
 			}
 		}
@@ -107,6 +109,9 @@ func (s *Section) replayed(patch []Operation) (_ *Section, dropped []string) {
 	next.json = encode(next.values)
 	return &next, dropped
 }
+
+// maxStored is the length of a stored patch from which on its removes of absent keys are forgotten.
+const maxStored = 10_000
 
 // Patched takes in a values patch from [ParsePatch]. It must apply strictly to given, which is what the hook has read.
 // It then joins the stored patch, and the result must fit the values schema. If nothing changes, the result is s itself.

@@ -182,3 +182,22 @@ var _ = Describe("a patch file", func() {
 		Entry("too large", "web", strings.Repeat(" ", 16<<20+1), "larger than 16 MiB"),
 	)
 })
+
+var _ = Describe("a very long stored patch", func() {
+	It("forgets the removes that remove nothing, and keeps the others", func() {
+		s := web("{a: 1, m: {}}", nil)
+		for round := range 3 {
+			var adds, removes strings.Builder
+			for i := range 4000 {
+				path := fmt.Sprintf("/web/m/%d-%d", round, i)
+				adds.WriteString(add(path, "1"))
+				removes.WriteString(remove(path))
+			}
+			if s = patched(s, adds.String(), removes.String()); round == 0 {
+				s = patched(s, remove("/web/a"))
+			}
+		}
+		Expect(s).To(holds(`{"m":{}}`))
+		Expect(len(s.Patch())).To(BeNumerically("<=", 4001))
+	})
+})
