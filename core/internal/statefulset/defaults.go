@@ -95,7 +95,14 @@ func essence(pod *corev1.PodSpec, without map[string][]string) string {
 		roundUp(c.Resources.Requests)
 		roundUp(c.Resources.Limits)
 	}
+	if roundUp(pod.Overhead); pod.Resources != nil {
+		roundUp(pod.Resources.Requests)
+		roundUp(pod.Resources.Limits)
+	}
 	for _, v := range pod.Volumes {
+		if v.Ephemeral != nil && v.Ephemeral.VolumeClaimTemplate != nil {
+			roundUp(v.Ephemeral.VolumeClaimTemplate.Spec.Resources.Requests)
+		}
 		if v.Image != nil && v.Image.PullPolicy == "" {
 			v.Image.PullPolicy = pullPolicy(v.Image.Reference)
 		}

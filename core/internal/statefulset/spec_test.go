@@ -56,6 +56,7 @@ var _ = DescribeTable("the essence of a pod spec",
 	Entry("and a pinned one's", "{containers: [{image: 'a@sha256:0'}]}", "{containers: [{image: 'a@sha256:0', imagePullPolicy: IfNotPresent}]}", true),
 	Entry("but not a chosen one", "{containers: [{image: 'a:1'}]}", "{containers: [{image: 'a:1', imagePullPolicy: Always}]}", false),
 	Entry("over the spelling of quantities", "{containers: [{resources: {limits: {cpu: 0.5, x: 0.0001}}}]}", "{containers: [{resources: {limits: {cpu: 500m, x: 1m}}}]}", true),
+	Entry("also those of the whole pod", "{resources: {limits: {cpu: 2.0001}}}", "{resources: {limits: {cpu: 2001m}}}", true),
 	Entry("over the defaults of volumes", "{volumes: [{name: a}, {projected: {sources: [{serviceAccountToken: {path: t}}]}}]}",
 		"{volumes: [{name: a, emptyDir: {}}, {projected: {defaultMode: 420, sources: [{serviceAccountToken: {path: t, expirationSeconds: 3600}}]}}]}", true),
 )
