@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/davit-operator/davit/adapters/internal/helm"
+	"github.com/davit-operator/davit/core/port"
 	"github.com/davit-operator/davit/internal/module/policy"
 	"github.com/davit-operator/davit/internal/module/status"
 	"github.com/davit-operator/davit/internal/module/values"
@@ -163,6 +164,14 @@ func (d *editReport) manifests(ctx context.Context, m status.Module, on bool, gl
 		return []string{d.fault("would fail", err)}
 	case diff != "":
 		lines = append(lines, strings.TrimSuffix(diff, "\n"))
+		if m.On && on && d.varies(ctx, m.Render, from) {
+			lines = append(lines, "its chart renders other text each time, so some of this is not the edit's doing; what it keeps through lookup will stay")
+		}
 	}
 	return lines
+}
+
+func (d *editReport) varies(ctx context.Context, request port.Helm, first helm.Text) bool {
+	second, err := d.helm.Text(ctx, request)
+	return err == nil && second.String() != first.String()
 }

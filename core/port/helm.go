@@ -39,7 +39,9 @@ type Released struct {
 	// Checksum is the hex MD5 of the manifest, and HooksChecksum that of Helm's own hooks, tests aside, or empty if there are none.
 	Checksum, HooksChecksum string
 	Objects                 []Rendered
-	Failure                 *Failure
+	// Warnings are about objects that have left the chart, and could not be deleted.
+	Warnings []string
+	Failure  *Failure
 }
 
 // Revision is the state of a release.

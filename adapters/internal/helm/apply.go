@@ -165,6 +165,19 @@ func (c *call) removeAll(ctx context.Context, objects []*object) error {
 	})
 }
 
+// prune is removeAll for an upgrade. As in Helm 3, an object that the server will not let go, such as its own namespace,
+// is left behind: no edit of the chart could end that failure. A missing permission can be granted, so that does fail.
+func (c *call) prune(ctx context.Context, objects []*object) error {
+	return c.eachRemovable(ctx, objects, func(o *object, live *unstructured.Unstructured) error {
+		err := c.delete(ctx, o, &metav1.Preconditions{UID: new(live.GetUID())})
+		if err != nil && classOf(err) == port.Refused && !denied(err) && !apierrors.IsUnauthorized(err) {
+			c.warnings = append(c.warnings, withoutValues(c.Helm, err).Error())
+			return nil
+		}
+		return err
+	})
+}
+
 // eachRemovable visits those objects of earlier manifests that are to be deleted, in the order for that.
 // Of several versions of one, the first says whether it is kept.
 func (c *call) eachRemovable(ctx context.Context, objects []*object, visit func(*object, *unstructured.Unstructured) error) error {

@@ -87,9 +87,21 @@ var _ = Describe("The objects of a release", Label("envtest"), func() {
 		s.deploy(next)
 		Expect(s.written()).NotTo(ContainElement(HavePrefix("PATCH")))
 
+		held := "{apiVersion: example.com/v1, kind: Widget, metadata: {name: held, finalizers: [example.com/chart]}, spec: {ids: [], url: ''}}"
+		s.deploy(next, held)
+		s.edit("widget", "held", types.MergePatchType, `{"metadata":{"finalizers":["example.com/theirs","example.com/chart"]},"spec":{"ids":[1],"url":"u"}}`)
+		s.deploy(next, held)
+		Expect(at(s.get("widget", "held"), "metadata", "finalizers")).To(HaveLen(2))
+		Expect(json.Marshal(at(s.get("widget", "held"), "spec"))).To(MatchJSON(`{"ids":[1],"url":"u"}`))
+
 		s.edit("widget", "w", types.MergePatchType, `{"spec":{"parts":[{"name":"renamed"}]}}`)
 		s.deploy(next)
 		Expect(json.Marshal(at(s.get("widget", "w"), "spec", "parts"))).To(MatchJSON(`[{"name":"a","size":1}]`))
+	})
+
+	It("that the server will not let go are left, with a warning", func() {
+		s.deploy("{apiVersion: v1, kind: Namespace, metadata: {name: kube-public}}")
+		Expect(s.deploy(configMap("a", "")).Warnings).To(ConsistOf(ContainSubstring("may not be deleted")))
 	})
 
 	It("that cannot be merged fail without their fields in the message", func() {

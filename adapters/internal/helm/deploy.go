@@ -103,7 +103,7 @@ func (c *call) deploy(ctx context.Context) (reply port.Released, _ error) {
 	}
 	reply.Revisions = []port.Revision{{Release: c.Release, Number: record.Version, Status: record.Info.Status.String(), Labels: record.Labels}}
 	if err == nil {
-		reply.Objects = c.projected(p.objects)
+		reply.Objects, reply.Warnings = c.projected(p.objects), c.warnings
 	}
 	return reply, err
 }
@@ -155,7 +155,7 @@ func (c *call) carryOut(ctx context.Context, p plan) error {
 	if err := c.applyAll(ctx, p.objects, byIdentity(p.past.objects)); err != nil {
 		return err
 	}
-	if err := c.removeAll(ctx, p.obsolete()); err != nil {
+	if err := c.prune(ctx, p.obsolete()); err != nil {
 		return err
 	}
 	if err := c.runHooks(ctx, p.record, p.op.after); err != nil {

@@ -86,7 +86,8 @@ func (c *Client) makeClients() error {
 type call struct {
 	*Client
 	port.Helm
-	records *records
+	records  *records
+	warnings []string
 }
 
 // Do carries out a request, and blocks until it has the answer.

@@ -93,6 +93,12 @@ var _ = Describe("A chart's own hooks", Label("envtest"), func() {
 		Expect(s.history()).To(BeEmpty())
 	})
 
+	It("keep no release if one for after its deletion cannot be made", func() {
+		s.deploy(a, "{apiVersion: v1, kind: ConfigMap, metadata: {name: h, namespace: gone, annotations: {helm.sh/hook: post-delete}}}")
+		s.fail(s.request(port.Uninstall, nil, ""))
+		Expect(s.history()).To(BeEmpty())
+	})
+
 	It("have a checksum of their own, which leaves tests out", func() {
 		render := func(hooks ...string) port.Released {
 			return s.succeed(s.request(port.Render, templates(append(hooks, a)...), "{}"))

@@ -63,6 +63,7 @@ func mergePatch(wanted *object, former []*object, live *unstructured.Unstructure
 	for _, version := range former {
 		after = mergedFields(version.Object, wanted.Object, after)
 	}
+	after = withOthersFinalizers(after, former, live)
 	if reflect.DeepEqual(after, live.Object) {
 		return nil, nil
 	}
@@ -79,6 +80,30 @@ func mergePatch(wanted *object, former []*object, live *unstructured.Unstructure
 		return nil, err
 	}
 	return jsonpatch.CreateMergePatch(from, to)
+}
+
+// withOthersFinalizers puts back those that no version of the chart names, since their controllers must get their turn.
+func withOthersFinalizers(fields map[string]any, former []*object, live *unstructured.Unstructured) map[string]any {
+	after := (&unstructured.Unstructured{Object: fields}).DeepCopy()
+	wanted := after.GetFinalizers()
+	all := slices.DeleteFunc(live.GetFinalizers(), func(name string) bool {
+		return !slices.Contains(wanted, name) && slices.ContainsFunc(former, func(o *object) bool { return slices.Contains(o.GetFinalizers(), name) })
+	})
+	for _, name := range wanted {
+		if !slices.Contains(all, name) {
+			all = append(all, name)
+		}
+	}
+	if len(all) > 0 {
+		after.SetFinalizers(all)
+	}
+	return after.Object
+}
+
+// placeholder reports whether a chart has left a field empty all along, as for a controller to fill.
+func placeholder(former, wanted any) bool {
+	items, isList := wanted.([]any)
+	return (wanted == "" || isList && len(items) == 0) && reflect.DeepEqual(former, wanted)
 }
 
 // merged is a three-way merge. It modifies none of its arguments.
@@ -105,7 +130,7 @@ func mergedFields(former, wanted, live map[string]any) map[string]any {
 		}
 	}
 	for key, value := range wanted {
-		if value != nil {
+		if value != nil && (live[key] == nil || !placeholder(former[key], value)) {
 			result[key] = merged(former[key], value, live[key])
 		}
 	}

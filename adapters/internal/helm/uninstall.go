@@ -2,7 +2,6 @@ package helm
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
 	"helm.sh/helm/v4/pkg/release/common"
@@ -32,8 +31,8 @@ func (c *call) uninstall(ctx context.Context) error {
 		if err := c.removeAll(ctx, past.objects); err != nil {
 			return err
 		}
-		// As in Helm, a hook that has failed by itself keeps no release, of which nothing else is left.
-		if afterwards = c.runHooks(ctx, record, release.HookPostDelete); afterwards != nil && !errors.Is(afterwards, errHookFailed) {
+		// As in Helm, a hook that has failed, or cannot be made, keeps no release, of which nothing else is left.
+		if afterwards = c.runHooks(ctx, record, release.HookPostDelete); afterwards != nil && (!final(afterwards) || ctx.Err() != nil) {
 			return afterwards
 		}
 	case !is(last, common.StatusUninstalled):

@@ -188,6 +188,9 @@ func (u *upgrade) deploy(done func(string)) {
 		case len(in.Revisions) == 0 || in.Revisions[0].Status != deployed:
 			done("Helm has applied the chart, but could not record the revision as deployed")
 		default:
+			for _, warning := range in.Warnings {
+				u.notef(port.Warning, "ObjectLeft", "release %s: %s; it is left in the cluster", u.mod.Name, warning)
+			}
 			if u.pending() {
 				u.notef(port.Warning, "ReleaseRepaired", "release %s: revision %d was %s, and is replaced", u.mod.Name, u.last.Number, u.last.Status)
 			}
