@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/davit-operator/davit/sim/internal/cluster"
+	"github.com/davit-operator/davit/sim/internal/helmrecord"
 	"github.com/davit-operator/davit/sim/internal/kinds"
 	"github.com/davit-operator/davit/sim/internal/model"
 )
@@ -43,6 +44,17 @@ const (
 	WarnsOnce       Invariant = "malformed-warns-once"
 	OnlyLeader      Invariant = "only-leader-writes"
 	OnlyInScope     Invariant = "writes-only-in-scope"
+
+	ExactModules  Invariant = "enabled-modules-deployed"
+	NonePending   Invariant = "no-release-left-pending"
+	ForeignStays  Invariant = "foreign-releases-untouched"
+	NoNewRevision Invariant = "settled-makes-no-revision"
+
+	VersionsRise Invariant = "versions-never-fall"
+	CanaryHolds  Invariant = "failed-canary-never-spreads"
+	ClaimsStay   Invariant = "no-claim-deleted"
+	ExactSets    Invariant = "wanted-statefulsets-exist"
+	LabelFollows Invariant = "active-follows-probe"
 )
 
 // The names that users see on objects.
@@ -75,6 +87,8 @@ type Run struct {
 	Calls []Call
 	// Refusals are the requests that RBAC or admission turned down.
 	Refusals []Sent
+	// Healed is when the steps were over.
+	Healed model.Moment
 	// Settled is when the operator had nothing left to do. Renewed is when it was then started anew.
 	Settled, Renewed model.Moment
 	// Stuck says that it never settled, because the cluster itself refuses what it needs.
@@ -82,7 +96,9 @@ type Run struct {
 	// Reach is told of each rare situation that the checks come across.
 	Reach func(situation string)
 
-	inputs map[inputRule]*input
+	inputs  map[inputRule]*input
+	folders map[*ModuleSettings]*folders
+	records map[cluster.Object]helmrecord.Record
 }
 
 // Life is one process of the operator.
@@ -128,6 +144,8 @@ type Change struct {
 	Job           Job
 	Key           kinds.Key
 	Before, After cluster.Object
+	// Late says that the process that sent it had ceased to act, or had given it up.
+	Late bool
 }
 
 // Call is a run of a module's or a global hook or of an enabled script, or a call of Helm.
@@ -141,7 +159,7 @@ type Call struct {
 	// Values are the JSON that a chart was rendered with, and Checksum is what came of it.
 	Values   []byte
 	Checksum string
-	// Outputs are the files that a program has written, by their variables.
+	// Outputs are the files that a program has written, by their variables. They are nil for Helm.
 	Outputs map[string][]byte
 }
 
@@ -155,11 +173,15 @@ type Violation struct {
 
 type judge struct {
 	*Run
-	found     []Violation
+	found []Violation
+	// midway says that the steps are not over, so that periodic checks may have work left to find.
+	midway    bool
 	workloads map[*model.Workload]*workload
 	byKey     map[kinds.Key][]*model.Workload
 	sent      map[kinds.Key][]Sent
 	changes   map[kinds.Key][]*Change
+	sets      map[cluster.Object]*qsts
+	children  map[kinds.Key][]kinds.Key // the StatefulSets of each QuarksStatefulSet
 	// namespaces holds the changes to each, by name.
 	namespaces map[string][]Change
 }
@@ -191,9 +213,7 @@ func Check(run *Run) []Violation {
 			j.checkPauses(w)
 		}
 	}
-	others := j.forOtherJobs()
-	others.checkRest()
-	j.found = append(j.found, others.found...)
+	j.found = append(j.found, j.checkOtherJobs()...)
 	sort.SliceStable(j.found, func(a, b int) bool { return j.found[a].At.Seq < j.found[b].At.Seq })
 	return j.found
 }

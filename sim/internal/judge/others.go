@@ -1,9 +1,11 @@
 package judge
 
 import (
+	"slices"
 	"sort"
 
 	"github.com/davit-operator/davit/sim/internal/cluster"
+	"github.com/davit-operator/davit/sim/internal/helmrecord"
 	"github.com/davit-operator/davit/sim/internal/kinds"
 	"github.com/davit-operator/davit/sim/internal/model"
 )
@@ -35,10 +37,39 @@ func (j *judge) toRestarts(v *model.Version) *model.Version {
 }
 
 // forOtherJobs is a judge whose troubles are the upsets.
-func (j *judge) forOtherJobs() *judge {
-	run := *j.Run
+func (r *Run) forOtherJobs() *judge {
+	if r.folders == nil {
+		r.folders, r.records = map[*ModuleSettings]*folders{}, map[cluster.Object]helmrecord.Record{}
+	}
+	run := *r
 	run.Troubles = run.Upsets
-	return &judge{Run: &run}
+	return &judge{Run: &run, sets: map[cluster.Object]*qsts{}}
+}
+
+// CheckIdle checks releases and StatefulSets in the middle of a run, at a moment when the operator is idle
+// and in no upset. A later edit or start would hide from [Check] what it has missed.
+func CheckIdle(run *Run, now model.Moment) []Violation {
+	j := run.forOtherJobs()
+	j.midway, j.Settled = true, now
+	if s := j.settingsAt(now.Seq); s.Modules != nil {
+		j.checkDeployed(j.releases(), now)
+	}
+	j.checkSets()
+	return j.found
+}
+
+func (j *judge) checkOtherJobs() []Violation {
+	other := j.forOtherJobs()
+	if slices.ContainsFunc(j.Lives, func(l Life) bool { return l.Settings.Modules != nil }) {
+		other.checkModules()
+	}
+	if slices.ContainsFunc(j.Lives, func(l Life) bool { return l.Settings.StatefulSets != nil }) {
+		other.checkSetWrites()
+		other.checkSets()
+		other.checkProbes()
+	}
+	other.checkRest()
+	return other.found
 }
 
 // changesTo lists the writes to one object.
@@ -77,8 +108,8 @@ func (j *judge) statesIn(key kinds.Key, from, to int) []cluster.Object {
 	return states
 }
 
-// checkRest demands that the other jobs write nothing once settled. A new process may say anew what is wrong,
-// and runs the modules again, so of those only the revisions are judged then.
+// checkRest demands that the StatefulSet job writes nothing once settled. A new process may say anew what is wrong.
+// Modules have hooks that write what they like, so of those only the revisions are judged.
 func (j *judge) checkRest() {
 	for _, c := range j.Log {
 		switch {
@@ -91,5 +122,12 @@ func (j *judge) checkRest() {
 		case c.Key.Kind != kinds.Event:
 			j.report(SettledIsIdle, c.Key, c.Moment, "no write when a settled operator starts again", "the new process wrote it")
 		}
+	}
+}
+
+// exempt counts what is left unchecked at the end of a run.
+func (j *judge) exempt(situation string) {
+	if !j.midway {
+		j.Reach(situation)
 	}
 }

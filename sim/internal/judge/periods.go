@@ -1,6 +1,7 @@
 package judge
 
 import (
+	"cmp"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -8,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/davit-operator/davit/sim/internal/cluster"
+	"github.com/davit-operator/davit/sim/internal/kinds"
 )
 
 const (
@@ -28,9 +30,11 @@ func (r *Run) LongestPeriod() time.Duration {
 		longest = releaseCheck
 	}
 	for i := 0; s.StatefulSets != nil && i < len(r.Log); i++ {
-		if c := &r.Log[i]; c.Key.Kind.Name == "QuarksStatefulSet" {
-			period, timeout := timingOf(probesOf(c.After))
-			longest = max(longest, period+2*timeout)
+		if c := &r.Log[i]; c.Key.Kind == kinds.QuarksStatefulSet {
+			for _, probe := range probesOf(c.After) {
+				period, timeout := timingOf(probe)
+				longest = max(longest, period+timeout)
+			}
 		}
 	}
 	return longest
@@ -55,17 +59,8 @@ func probesOf(object cluster.Object) map[string]corev1.Probe {
 	return probes
 }
 
-// timingOf gives the longest period among the probes, and the sum of their time-outs.
-func timingOf(probes map[string]corev1.Probe) (period, timeout time.Duration) {
-	seconds := func(n int32, unset time.Duration) time.Duration {
-		if n <= 0 {
-			return unset
-		}
-		return time.Duration(n) * time.Second
-	}
-	for _, probe := range probes {
-		own := seconds(probe.PeriodSeconds, probePeriod)
-		period, timeout = max(period, own), timeout+seconds(probe.TimeoutSeconds, own)
-	}
-	return period, timeout
+// timingOf gives the period and the time-out of a container's probe.
+func timingOf(probe corev1.Probe) (period, timeout time.Duration) {
+	period = cmp.Or(time.Duration(max(probe.PeriodSeconds, 0))*time.Second, probePeriod)
+	return period, cmp.Or(time.Duration(max(probe.TimeoutSeconds, 0))*time.Second, period)
 }

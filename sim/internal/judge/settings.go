@@ -37,8 +37,9 @@ type Settings struct {
 
 // ModuleSettings are those of modules.
 type ModuleSettings struct {
-	Dirs                             []string
-	ConfigMap, IgnoredRelease, Drift string
+	Dirs                                        []string
+	GlobalDir, ConfigMap, IgnoredRelease, Drift string
+	UnnumberedOrder                             int
 	// Extenders is empty for the usual sources of flags.
 	Extenders []string
 }

@@ -39,6 +39,7 @@ type stage struct {
 	logged   int
 	run      judge.Run
 	settings *judge.Settings
+	job      judge.Job // that the operator's writes are of
 }
 
 func (s *stage) Moment() model.Moment { return s.now }
@@ -72,7 +73,10 @@ func play(want judge.Invariant, moves ...any) {
 	if s.run.Settled.Seq == 0 {
 		settle(s)
 	}
-	s.run.Renewed = s.next()
+	if s.run.Renewed.Seq == 0 {
+		s.run.Renewed = s.next()
+	}
+	s.run.Upsets = s.run.Troubles
 
 	if violations := judge.Check(&s.run); want == none {
 		Expect(violations).To(BeEmpty())
@@ -97,10 +101,18 @@ func all(moves ...move) move {
 	}
 }
 
+func as(job judge.Job, m move) move {
+	return func(s *stage) {
+		s.job = job
+		m(s)
+		s.job = judge.Restarts
+	}
+}
+
 func write(by model.Actor, key kinds.Key, do func(*stage) error) move {
 	return func(s *stage) {
 		if by == model.Operator && key.Kind != kinds.Lease {
-			s.run.Sent = append(s.run.Sent, judge.Sent{Moment: s.now, Verb: "write", Key: key, Settings: s.settings})
+			s.run.Sent = append(s.run.Sent, judge.Sent{Moment: s.now, Job: s.job, Verb: "write", Key: key, Settings: s.settings})
 		}
 		for more, actor, err := true, by, do(s); more; actor = model.Controller {
 			Expect(err).NotTo(HaveOccurred())
@@ -109,6 +121,7 @@ func write(by model.Actor, key kinds.Key, do func(*stage) error) move {
 				s.model.Observe(c, s.next(), actor)
 				s.run.Log = append(s.run.Log, judge.Change{Moment: s.now, Actor: actor, Key: c.Key, Before: c.Before, After: c.After})
 				if actor == model.Operator && c.Key.Kind != kinds.Lease {
+					s.run.Log[len(s.run.Log)-1].Job = s.job
 					s.run.Writes = append(s.run.Writes, judge.Write{Moment: s.now, Key: c.Key, Settings: s.settings})
 				}
 			}

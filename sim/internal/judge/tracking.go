@@ -67,7 +67,7 @@ func (s *Settings) enrols(kind *kinds.Kind) bool {
 
 func (j *judge) track(key kinds.Key, v *model.Version, s *Settings) tracking {
 	t := tracking{awaited: v.Revision.Inputs}
-	if v.Deleting {
+	if v.Deleting || key.Kind == kinds.StatefulSet && v.Annotations[digestsAnnotation] != "" { // Its QuarksStatefulSet rolls it.
 		return t
 	}
 	if key.Kind.Custom && len(v.Revision.Template.Spec.Containers) == 0 {

@@ -64,11 +64,8 @@ func (w *world) heal() {
 	}
 	w.faults = nil
 	clear(w.lags)
-	for _, workload := range w.model.Workloads {
-		if w.model.Behaviour(workload.Key) != (model.Behaviour{}) {
-			w.model.SetBehaviour(workload.Key, model.Behaviour{})
-		}
-	}
+	w.run.Healed = w.next()
+	w.model.Heal()
 	w.flush(model.Controller)
 	// A crash that a fault has already set in motion must come before the start.
 	w.runUntil(w.horizon(), func() bool { return w.inFlight == 0 })
@@ -102,7 +99,7 @@ func (w *world) modulesFail() bool {
 }
 
 func (w *world) moduleFailures() int {
-	return w.result.Reached["ModuleFailed"] + w.result.Reached["HookFailed"]
+	return w.result.Reached["ModuleFailed"] + w.result.Reached["HookFailed"] + w.result.Reached["ValuesUnsettled"] + w.result.Reached["ConvergeFailed"]
 }
 
 // horizon is a time by which a healed operator must be idle.

@@ -16,6 +16,7 @@ type troubles struct {
 	inFlight int  // requests issued and not yet applied
 	started  int  // lives up to the last that became ready
 	rested   int  // the moment of the last check for stale pods
+	idled    int  // the same, for releases and StatefulSets
 	// lastWrite is the latest write of a step, which the operator may not have dealt with yet.
 	lastWrite *model.Moment
 	// healed is what had been counted of modules when the epilogue began.
@@ -82,11 +83,24 @@ func (w *world) endTrouble() {
 // That costs time for each workload, so a large scenario has them checked only at its end.
 func (w *world) checkRest() {
 	const mostWorkloads = 100
-	if !w.checking || w.troubled || w.rested == w.seq || len(w.model.Workloads) > mostWorkloads || !w.idle() {
+	if w.checkIdle(); !w.checking || w.over() || w.troubled || w.rested == w.seq || len(w.model.Workloads) > mostWorkloads || !w.idle() {
 		return
 	}
 	w.rested = w.seq
 	if violations := judge.CheckPods(&w.run, w.Moment()); len(violations) > 0 {
+		w.result.Simulated = w.elapsed()
+		w.violated(violations)
+	}
+}
+
+// checkIdle does the same for releases and StatefulSets. That reads the whole log, so it ends once that is long.
+func (w *world) checkIdle() {
+	const longestLog = 2000
+	if !w.checking || w.upset || w.process == nil || w.idled == w.seq || w.logged > longestLog || !w.scenario.Modules && !w.scenario.StatefulSets || !w.idle() {
+		return
+	}
+	w.idled = w.seq
+	if violations := judge.CheckIdle(&w.run, w.Moment()); len(violations) > 0 {
 		w.result.Simulated = w.elapsed()
 		w.violated(violations)
 	}

@@ -29,7 +29,8 @@ func settingsOf(config core.Config) *judge.Settings {
 		s.Kinds = append(s.Kinds, kind.Resource.Kind+"."+kind.Resource.Group)
 	}
 	if m := config.Modules; len(m.Dirs) > 0 {
-		s.Modules = &judge.ModuleSettings{Dirs: m.Dirs, ConfigMap: m.ConfigMap, IgnoredRelease: m.IgnoredRelease, Drift: m.Drift, Extenders: m.Extenders}
+		s.Modules = &judge.ModuleSettings{Dirs: m.Dirs, GlobalDir: m.GlobalHooksDir, ConfigMap: m.ConfigMap,
+			IgnoredRelease: m.IgnoredRelease, Drift: m.Drift, Extenders: m.Extenders, UnnumberedOrder: m.UnnumberedOrder}
 	}
 	if sets := config.StatefulSets; sets.Enabled {
 		s.StatefulSets = &judge.SetSettings{MonitoredID: cmp.Or(sets.MonitoredID, "default"), InTurn: sets.RollZonesInTurn}
@@ -57,13 +58,18 @@ func (w *world) witness(change cluster.Change, at model.Moment, by model.Actor) 
 	}
 	c := judge.Change{Moment: at, Actor: by, Key: change.Key, Before: change.Before, After: change.After}
 	if by == model.Operator {
-		c.Job = jobOf(w.sending.request)
+		c.Job, c.Late = jobOf(w.sending.request), w.isLate(w.sending)
 	}
 	if c.Job != judge.Restarts && (c.Key.Kind.IsWorkload() || c.Key.Kind.IsConfig() || c.Key.Kind == kinds.Pod) {
 		w.extend(&w.run.Troubles, &w.troubled, at, false) // It does not wait for the restart job, as a step does.
 	}
 	w.run.Log = append(w.run.Log, c)
 	w.noteUnlisted(change.Key)
+}
+
+// isLate reports whether a write lands after its process has given it up, or has ceased to act a while ago.
+func (w *world) isLate(c *call) bool {
+	return c.cancelled || w.process != c.process && (w.process != nil || c.fault.Delay > 0)
 }
 
 // witnessRequest shows the judge that a process has sent a write, which may land much later or never.
