@@ -20,6 +20,7 @@ import (
 // How many runs shrinking may take.
 const (
 	shrinkBudget       = 20_000
+	costlyShrinkBudget = 1000
 	serverShrinkBudget = 100
 	hookShrinkBudget   = 300
 )
@@ -42,7 +43,9 @@ func (s *search) keep(ctx context.Context, a *attempt) (*world.Result, error) {
 	budget := shrinkBudget
 	if a.Backend == scenario.Envtest {
 		budget = serverShrinkBudget
-	} else if a.Scenario.Hooks {
+	} else if a.Scenario.StatefulSets || a.Scenario.Modules && !a.trial.Disturbed {
+		budget = costlyShrinkBudget
+	} else if a.Scenario.RunsPrograms() {
 		budget = hookShrinkBudget
 	}
 	shrunk := fuzz.Shrink(a.trial, a.Outcome, s.runner(ctx), budget).Replay()

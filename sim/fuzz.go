@@ -23,9 +23,9 @@ const (
 	defaultRuns = 5000
 	// A run on envtest takes seconds, not a millisecond.
 	defaultServerRuns = 20
-	// One with hooks starts processes.
-	defaultHookRuns = 200
-	maxJobs         = 256
+	// One with hooks starts processes, and one with StatefulSets makes hundreds of requests.
+	defaultCostlyRuns = 200
+	maxJobs           = 256
 )
 
 // FuzzOptions are the settings of [Fuzz].
@@ -34,10 +34,12 @@ type FuzzOptions struct {
 	Paths []string
 	// Match is a regular expression that picks among them by name.
 	Match string
+	// Only names the jobs to make up runs for: "restarts", "statefulsets" or "modules". None stands for all.
+	Only []string
 	// Seed decides every run. Jobs, the number of runs at a time, changes no result.
 	Seed uint64
 	Jobs int
-	// Runs and Time end the search, whichever comes first. With neither, there are 5,000 runs.
+	// Runs and Time end the search, whichever comes first. With neither, there are 5,000 runs, or fewer of a costly sort.
 	Runs int
 	Time time.Duration
 	// Dir is the folder for a failure's scenario, and HTML names a file for its page.
@@ -52,12 +54,19 @@ func Fuzz(ctx context.Context, o FuzzOptions) (Summary, error) {
 	if o.Runs < 0 || o.Time < 0 || o.Jobs < 0 || o.Jobs > maxJobs {
 		return Summary{}, fmt.Errorf("--runs and --time must not be negative, and --jobs must be from 1 to %d", maxJobs)
 	}
+	mix, err := fuzz.MixOf(o.Only)
+	if err != nil {
+		return Summary{}, fmt.Errorf("--only: %w", err)
+	}
+	if len(o.Only) > 0 && len(o.Paths) > 0 {
+		return Summary{}, errors.New("--only is for made-up runs; pick among your scenarios with --run")
+	}
 	files := reportFiles{{"--html", o.HTML, report.HTML}}
 	if err := errors.Join(files.check(), checkFolder(o.Dir)); err != nil {
 		return Summary{}, err
 	}
 	console := report.NewConsole(o.Out, o.Progress)
-	s := &search{FuzzOptions: o, console: console, clusters: &backends{progress: console}, tally: fuzz.Tally{}}
+	s := &search{FuzzOptions: o, console: console, clusters: &backends{progress: console}, tally: fuzz.Tally{}, mix: mix}
 	defer s.clusters.close()
 	s.doing.Store(new("searching"))
 	stop := console.Track(func() string { return fmt.Sprintf("seed %d: %d runs; %s", o.Seed, s.runs.Load(), *s.doing.Load()) })
@@ -78,6 +87,7 @@ type search struct {
 	console   *report.Console
 	clusters  *backends
 	scenarios []*scenario.Scenario
+	mix       fuzz.Mix
 	tally     fuzz.Tally
 	summary   Summary
 	runs      atomic.Int64
@@ -93,15 +103,18 @@ func (s *search) runner(ctx context.Context) fuzz.Runner {
 // run returns the results that failed.
 func (s *search) run(ctx context.Context) ([]*world.Result, error) {
 	runs := defaultRuns
+	if s.mix.IsCostly() {
+		runs = defaultCostlyRuns
+	}
 	if len(s.Paths) > 0 || s.Match != "" {
 		failed, onServer, err := s.checkUndisturbed(ctx)
 		if err != nil || len(failed) > 0 {
 			return failed, err
 		}
-		if onServer {
+		if s.mix = fuzz.MixIn(s.scenarios); onServer {
 			runs = defaultServerRuns
-		} else if slices.ContainsFunc(s.scenarios, func(one *scenario.Scenario) bool { return one.Hooks }) {
-			runs = defaultHookRuns
+		} else if slices.ContainsFunc(s.scenarios, func(one *scenario.Scenario) bool { return one.RunsPrograms() || one.StatefulSets }) {
+			runs = defaultCostlyRuns
 		}
 	}
 	if s.Time > 0 {
@@ -111,7 +124,7 @@ func (s *search) run(ctx context.Context) ([]*world.Result, error) {
 	found, err := s.explore(ctx, cmp.Or(s.Runs, runs), began)
 	took := time.Since(began)
 	s.console.Printf("Seed %d: %d runs in %s, %.0f a second. Runs that reached each situation:\n%s\n",
-		s.Seed, s.runs.Load(), report.Duration(took.Round(10*time.Millisecond)), float64(s.runs.Load())/took.Seconds(), s.tally)
+		s.Seed, s.runs.Load(), report.Duration(took.Round(10*time.Millisecond)), float64(s.runs.Load())/took.Seconds(), s.tally.Table(s.mix))
 	if err != nil || found == nil {
 		return nil, err
 	}
@@ -150,7 +163,7 @@ func (s *search) explore(ctx context.Context, runs int, began time.Time) (*attem
 		a := &attempt{number: i + 1}
 		random := rand.New(rand.NewPCG(s.Seed, uint64(i)))
 		if len(s.scenarios) == 0 {
-			a.trial = fuzz.Generate(random)
+			a.trial = s.mix.JobOf(a.number).Generate(random)
 		} else {
 			a.trial = fuzz.Disturb(s.scenarios[i%len(s.scenarios)], random)
 		}

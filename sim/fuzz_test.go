@@ -2,10 +2,12 @@ package sim
 
 import (
 	"context"
+	"hash/fnv"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -31,6 +33,22 @@ func searched(ctx context.Context, o FuzzOptions, failures int) (output string, 
 	files, err = filepath.Glob(filepath.Join(o.Dir, "*"))
 	Expect(err).NotTo(HaveOccurred())
 	return strings.ReplaceAll(pace.ReplaceAllString(out.String(), ""), o.Dir, "OUT"), files
+}
+
+// disturbed reports on the runs of a scenario that fail. They follow from its name alone, so no other scenario changes them.
+func disturbed(s *scenario.Scenario, run fuzz.Runner) (failures []string) {
+	name, runs := fnv.New64(), uint64(10)
+	_, _ = name.Write([]byte(s.Name))
+	if s.Modules || s.StatefulSets {
+		runs = 2
+	}
+	for i := range runs {
+		// Few of the hooks are safe to repeat, so with them only the invariants count.
+		if outcome := fuzz.Disturb(s, rand.New(rand.NewPCG(name.Sum64(), i))).Run(run); !outcome.Passed() || outcome.Signature != "" && !s.Modules {
+			failures = append(failures, outcome.Signature+": "+report.Text(outcome.Result, false)+string(scenario.Encode(outcome.Replay())))
+		}
+	}
+	return failures
 }
 
 // optimistic claims that two edits always merge, which holds only for the timing that it has.
@@ -61,18 +79,22 @@ steps:
 `
 
 var _ = Describe("Fuzz", func() {
-	It("passes a fixed batch, which reaches every situation", func(ctx context.Context) {
-		output, files := searched(ctx, FuzzOptions{Seed: 1, Runs: 20_000}, 0)
-		Expect(output).To(HaveSuffix("20000 passed, 0 failed\n"))
+	DescribeTable("passes a fixed batch, which reaches every situation", func(ctx context.Context, job string, runs int) {
+		output, files := searched(ctx, FuzzOptions{Seed: 1, Runs: runs, Only: []string{job}}, 0)
+		Expect(output).To(HaveSuffix("%d passed, 0 failed\n", runs))
 		Expect(output).NotTo(ContainSubstring("never"))
 		Expect(files).To(BeEmpty())
-	})
+	},
+		Entry(nil, "restarts", 20_000),
+		Entry(nil, "statefulsets", 150),
+		Entry(nil, "modules", 150),
+	)
 
 	It("makes runs that have the same timeline on a real API server", onServer, func(ctx context.Context) {
 		clusters := &backends{progress: GinkgoWriter}
 		defer clusters.close()
-		for run := range uint64(8) {
-			generated := fuzz.Generate(rand.New(rand.NewPCG(1, run))).Scenario()
+		for run, job := range append(slices.Repeat([]*fuzz.Job{fuzz.Restarts}, 8), fuzz.StatefulSets, fuzz.Modules) {
+			generated := job.Generate(rand.New(rand.NewPCG(1, uint64(run)))).Scenario()
 			options := world.Options{Timeline: true, Lenient: true}
 			inMemory, served := clusters.run(ctx, generated, scenario.Memory, options), clusters.run(ctx, generated, scenario.Envtest, options)
 			Expect(served.Passed()).To(BeTrue(), report.Text(served, false))
@@ -101,14 +123,23 @@ var _ = Describe("Fuzz", func() {
 	It("keeps the invariants when it disturbs the shipped scenarios", func(ctx context.Context) {
 		all, err := scenario.Load([]string{"../scenarios"})
 		Expect(err).NotTo(HaveOccurred())
-		var names []string
-		for _, s := range all {
-			// What they say under always is about their own timing, and few of their hooks are safe to repeat.
-			if len(s.Always) == 0 && !s.Hooks {
-				names = append(names, regexp.QuoteMeta(s.Name))
-			}
+		clusters := &backends{progress: GinkgoWriter}
+		defer clusters.close()
+		run := func(s *scenario.Scenario, options world.Options) *world.Result {
+			return clusters.run(ctx, s, scenario.Memory, options)
 		}
-		searched(ctx, FuzzOptions{Seed: 1, Runs: 2000, Paths: []string{"../scenarios"}, Match: "^(" + strings.Join(names, "|") + ")$"}, 0)
+		// What they say under always is about their own timing.
+		all = slices.DeleteFunc(all, func(s *scenario.Scenario) bool {
+			return len(s.Always) > 0 || s.Hooks && !s.Modules || s.NeedsServer != "" || s.Backend == scenario.Envtest
+		})
+		Expect(all).NotTo(BeEmpty())
+		var failures []string
+		for found := range inOrder(ctx, len(all), 2, func(_ context.Context, i int) []string { return disturbed(all[i], run) }) {
+			failures = append(failures, found...)
+		}
+		if len(failures) > 0 {
+			Fail(strings.Join(failures, "\n\n"))
+		}
 	})
 
 	Describe("on a scenario that holds only for its own timing", Ordered, func() {
@@ -176,6 +207,8 @@ var _ = Describe("Fuzz", func() {
 		Entry("negative runs", FuzzOptions{Runs: -1}, "must not be negative"),
 		Entry("too many jobs", FuzzOptions{Jobs: 257}, "from 1 to 256"),
 		Entry("a file for a folder", FuzzOptions{Dir: "fuzz_test.go"}, "name a folder"),
+		Entry("an unknown job", FuzzOptions{Only: []string{"hooks"}}, "name restarts, statefulsets or modules"),
+		Entry("a job beside paths", FuzzOptions{Only: []string{"modules"}, Paths: []string{"../scenarios"}}, "pick among your scenarios with --run"),
 		Entry("a missing path", FuzzOptions{Paths: []string{"nowhere.yaml"}}, "nowhere.yaml"),
 	)
 

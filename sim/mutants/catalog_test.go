@@ -3,6 +3,7 @@ package mutants_test
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -18,7 +19,33 @@ func TestMutants(t *testing.T) {
 // mutant replaces one piece of text in one file of the core, named from the restart machine's folder.
 type mutant struct{ bug, file, from, to string }
 
-var catalog = []mutant{
+var ofModules = []mutant{
+	{"a flag alone is no change of the ConfigMap", "../module/config.go",
+		" || !sameFlag(was.Enabled, is.Enabled)", ""},
+	{"a value from afterHelm causes no further run", "../module/flow.go",
+		"*again = !bytes.Equal(", "*again = false && !bytes.Equal("},
+	{"a pending revision counts as deployed", "../module/release.go",
+		"case u.last.Status != deployed:", `case u.last.Status == "failed":`},
+	{"the purge takes a release with no checksum", "../module/purge.go",
+		"isModules(r) && m.owns(r) && ", "m.owns(r) && "},
+	{"a new process upgrades every release", "../module/release.go",
+		"case u.mod.mending:", "case u.mod.mending || u.mod.revision == 0:"},
+}
+
+var ofStatefulSets = []mutant{
+	{"versions wrap round after 3", "../statefulset/plan.go",
+		"p.version = greatest + 1", "p.version = greatest%3 + 1"},
+	{"a canary need not be ready", "../statefulset/rollout.go",
+		"p != nil && p.view.ready && ", "p != nil && "},
+	{"a removed zone takes its claims along", "../statefulset/surplus.go",
+		"request.Dependents = metav1.DeletePropagationOrphan", "request.Dependents = metav1.DeletePropagationBackground"},
+	{"a removed zone stays while another has failed", "../statefulset/surplus.go",
+		"|| s.live.state.Open()", "|| s.live.state != quarks.Done"},
+	{"a probe comes a second late", "../statefulset/probe.go",
+		"m.now.Add(p.period)", "m.now.Add(p.period+time.Second)"},
+}
+
+var ofRestarts = []mutant{
 	{"the patch has no precondition", "patch.go",
 		"p.set(object.UID, \"metadata\", \"uid\")\n\tp.set(object.Version, \"metadata\", \"resourceVersion\")", ""},
 	{"the record is left out of a restart's patch", "patch.go",
@@ -53,10 +80,10 @@ var catalog = []mutant{
 		"w.burst.last = now", "w.burst.first, w.burst.last = now, now"},
 	{"a missing config does not hold a restart back", "verdict.go",
 		"case !m.settings.OnDelete && slices", "case false && slices"},
-	{"init containers are overlooked", "consume.go",
+	{"init containers are overlooked", "../consume/consume.go",
 		"{spec.InitContainers, spec.Containers}", "{spec.Containers}"},
-	{"binaryData counts for envFrom", "consume.go",
-		"configName{name: s.Name}, env: true}", "configName{name: s.Name}}"},
+	{"binaryData counts for envFrom", "../consume/consume.go",
+		"Config{Name: s.Name}, Part: Part{Env: true}}", "Config{Name: s.Name}}"},
 	{`the opt-in "false" counts`, "view.go",
 		`case strings.EqualFold(value, "true"):`, `case value != "":`},
 	{"the limit on rollouts is one too high", "gate.go",
@@ -94,7 +121,7 @@ func (m mutant) source() (path, text string) {
 
 // This runs without the build tag too, so that an edit to the machine cannot leave the catalog behind.
 var _ = Describe("the catalog", func() {
-	for _, m := range catalog {
+	for _, m := range slices.Concat(ofRestarts, ofModules, ofStatefulSets) {
 		It("finds one place to plant: "+m.bug, func() {
 			_, text := m.source()
 			Expect(strings.Count(text, m.from)).To(Equal(1), "occurrences of %q in %s", m.from, m.file)

@@ -23,6 +23,12 @@ const (
 	maxSteps = 10
 )
 
+// catalog has the mutants of each job, as davit fuzz --only names it.
+var catalog = []struct {
+	job     string
+	mutants []mutant
+}{{"restarts", ofRestarts}, {"modules", ofModules}, {"statefulsets", ofStatefulSets}}
+
 var finding = regexp.MustCompile(`(?s)broke the invariant (\S+).*Run (\d+) failed, and was shrunk from \d+ steps to (\d+)\..*davit test (\S+)`)
 
 func run(ctx context.Context, status int, program string, args ...string) string {
@@ -60,22 +66,24 @@ var _ = Describe("the fuzzer", Ordered, ContinueOnFailure, func() {
 	BeforeAll(func(ctx context.Context) { sound = build(ctx) })
 	AfterAll(func() { fmt.Println("\n" + table) })
 
-	for _, m := range catalog {
-		It("finds and shrinks: "+m.bug, func(ctx context.Context) {
-			buggy := build(ctx, "-overlay", m.overlay())
+	for _, of := range catalog {
+		for _, m := range of.mutants {
+			It("finds and shrinks, in "+of.job+": "+m.bug, func(ctx context.Context) {
+				buggy := build(ctx, "-overlay", m.overlay())
 
-			output := run(ctx, 1, buggy, "fuzz", "--seed", seed, "--runs", maxRuns, "--out", GinkgoT().TempDir())
+				output := run(ctx, 1, buggy, "fuzz", "--only", of.job, "--seed", seed, "--runs", maxRuns, "--out", GinkgoT().TempDir())
 
-			match := finding.FindStringSubmatch(output)
-			Expect(match).NotTo(BeNil(), output)
-			invariant, runs, steps, file := match[1], match[2], match[3], match[4]
-			table += fmt.Sprintf("| %s | %s | %s | `%s` |\n", m.bug, runs, steps, invariant)
-			Expect(strconv.Atoi(steps)).To(BeNumerically("<=", maxSteps), output)
-			for _, backend := range []string{"memory", "envtest"} {
-				Expect(run(ctx, 1, buggy, "test", "--backend", backend, file)).To(ContainSubstring("broke the invariant " + invariant))
-			}
-			By("showing that the bug is to blame")
-			run(ctx, 0, sound, "test", file)
-		})
+				match := finding.FindStringSubmatch(output)
+				Expect(match).NotTo(BeNil(), output)
+				invariant, runs, steps, file := match[1], match[2], match[3], match[4]
+				table += fmt.Sprintf("| %s | %s | %s | `%s` |\n", m.bug, runs, steps, invariant)
+				Expect(strconv.Atoi(steps)).To(BeNumerically("<=", maxSteps), output)
+				for _, backend := range []string{"memory", "envtest"} {
+					Expect(run(ctx, 1, buggy, "test", "--backend", backend, file)).To(ContainSubstring("broke the invariant " + invariant))
+				}
+				By("showing that the bug is to blame")
+				run(ctx, 0, sound, "test", file)
+			})
+		}
 	}
 })

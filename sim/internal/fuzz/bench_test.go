@@ -19,11 +19,15 @@ func onMemory(s *scenario.Scenario, options world.Options) *world.Result {
 func seeded(seed, run uint64) *rand.Rand { return rand.New(rand.NewPCG(seed, run)) }
 
 // BenchmarkRun is one generated run on one goroutine, for profiles.
-func BenchmarkRun(b *testing.B) {
+func BenchmarkRun(b *testing.B)          { benchmark(b, fuzz.Restarts) }
+func BenchmarkStatefulSets(b *testing.B) { benchmark(b, fuzz.StatefulSets) }
+func BenchmarkModules(b *testing.B)      { benchmark(b, fuzz.Modules) }
+
+func benchmark(b *testing.B, job *fuzz.Job) {
 	b.ReportAllocs()
 	steps, run := 0, uint64(0)
 	for ; b.Loop(); run++ {
-		trial := fuzz.Generate(seeded(1, run))
+		trial := job.Generate(seeded(1, run))
 		steps += len(trial.Steps)
 		trial.Run(onMemory)
 	}

@@ -8,11 +8,6 @@ import (
 	"github.com/davit-operator/davit/sim/internal/scenario"
 )
 
-// A job fills a new trial with its flags and objects, and returns what can happen to them.
-type job func(*builder) []action
-
-func jobs() []job { return []job{restartJob} }
-
 // action is one kind of thing that can happen. It may add no step, if it has nothing to act on.
 type action struct {
 	weight int
@@ -37,16 +32,15 @@ type builder struct {
 	costly bool
 	// verbs are those of requests that not every run makes, for faults to aim at.
 	verbs []string
+	// updates says that the job edits objects with updates, so that faults aim at those in place of patches.
+	updates bool
 }
 
 // Generate makes up a small cluster and about 25 steps.
-func Generate(random *rand.Rand) *Trial {
+func (j *Job) Generate(random *rand.Rand) *Trial {
 	b := &builder{random: random}
 	b.trial.Base = scenario.Scenario{Start: scenario.DefaultStart(), Seed: random.Uint64N(1000)}
-	var actions []action
-	for _, add := range jobs() {
-		actions = append(actions, add(b)...)
-	}
+	actions := j.fill(b)
 	// Some invariants hold only without faults, so a good share of runs has none.
 	if !b.oneIn(4) {
 		actions = append(actions, b.faults()...)

@@ -18,6 +18,11 @@ func Disturb(s *scenario.Scenario, random *rand.Rand) *Trial {
 	b.periods = []time.Duration{config.Restart.GracePeriod, config.Restart.MaxDelay}
 	b.watched = []*kinds.Kind{kinds.ConfigMap, kinds.Secret}
 	b.aimAt(s.Given)
+	if s.StatefulSets {
+		b.periods, b.verbs = append(b.periods, mergeWindow), []string{"create", "patch", "delete", "get"}
+		b.updates = true
+		b.watched = append(b.watched, kinds.QuarksStatefulSet, kinds.StatefulSet, kinds.Pod)
+	}
 	if s.Replicas > 0 {
 		b.periods = append(b.periods, leasePeriods()...)
 	}
@@ -62,7 +67,7 @@ const tailName = "recovery"
 // WithTail adds waits that are never shortened, so that `always` also covers the recovery from a disturbance.
 func WithTail(s *scenario.Scenario) *scenario.Scenario {
 	longer, wait := *s, scenario.Step{Name: tailName, Action: scenario.Wait{Duration: time.Hour}}
-	if s.Hooks {
+	if s.RunsPrograms() || s.StatefulSets {
 		wait.Action = scenario.Wait{Duration: hookTail}
 	}
 	longer.Steps = append(slices.Clone(s.Steps), wait, wait)

@@ -23,22 +23,7 @@ func (g *restarts) election() []action {
 	if base.Compat == xingName && g.oneIn(4) {
 		base.Replicas, base.Deny = 1, append(base.Deny, scenario.Denial{Resource: kinds.Lease})
 	}
-	some := func() scenario.Replica { return scenario.Replica(1 + g.random.IntN(base.Replicas)) }
-	command := func(do scenario.Command, replica scenario.Replica) {
-		g.add(scenario.Operator{Do: do, Replica: replica})
-		g.mark()
-	}
-	return []action{
-		{weight: 2, needed: true, do: func() { command(pick(g.builder, scenario.Crash, scenario.Stop), scenario.Leader) }},
-		{weight: 3, needed: true, do: func() { command(scenario.Start, some()) }},
-		{weight: 2, do: func() {
-			f := scenario.Fault{Replica: pick(g.builder, scenario.Leader, scenario.Leader, some(), 0), Resource: pick(g.builder, kinds.Lease, nil), For: g.span()}
-			if f.Error = pick(g.builder, scenario.Unavailable, scenario.Unavailable, scenario.LostResponse, scenario.Conflict, ""); f.Error == "" {
-				f.Delay = g.span()
-			}
-			g.add(f)
-			g.mark()
-		}},
+	return append(g.leaderChanges(), []action{
 		// A change falls due just as the leader, cut off from its Lease alone, must have stopped.
 		{weight: 1, do: g.onConfig(func(c *config) {
 			g.add(scenario.Fault{Replica: scenario.Leader, Resource: kinds.Lease, Error: scenario.Unavailable, For: time.Minute})
@@ -49,5 +34,26 @@ func (g *restarts) election() []action {
 			g.wait(g.periods[0] + time.Second)
 		})},
 		{weight: 1, do: func() { g.add(scenario.Delete{Objects: []kinds.Key{kinds.Lease.Key(kinds.DefaultNamespace, lease)}}) }},
+	}...)
+}
+
+// leaderChanges are for a run with replicas, whatever its job.
+func (b *builder) leaderChanges() []action {
+	some := func() scenario.Replica { return scenario.Replica(1 + b.random.IntN(b.trial.Base.Replicas)) }
+	command := func(do scenario.Command, replica scenario.Replica) {
+		b.add(scenario.Operator{Do: do, Replica: replica})
+		b.mark()
+	}
+	return []action{
+		{weight: 2, needed: true, do: func() { command(pick(b, scenario.Crash, scenario.Stop), scenario.Leader) }},
+		{weight: 3, needed: true, do: func() { command(scenario.Start, some()) }},
+		{weight: 2, do: func() {
+			f := scenario.Fault{Replica: pick(b, scenario.Leader, scenario.Leader, some(), 0), Resource: pick(b, kinds.Lease, nil), For: b.span()}
+			if f.Error = pick(b, scenario.Unavailable, scenario.Unavailable, scenario.LostResponse, scenario.Conflict, ""); f.Error == "" {
+				f.Delay = b.span()
+			}
+			b.add(f)
+			b.mark()
+		}},
 	}
 }

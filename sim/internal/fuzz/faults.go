@@ -64,6 +64,9 @@ func (b *builder) fault(e scenario.FaultError) {
 	if f.Verb == "patch" && len(b.written) > 0 && b.oneIn(3) {
 		f.Object = pick(b, b.written...)
 	}
+	if f.Verb == "patch" && b.updates {
+		f.Verb = "update"
+	}
 	if e == "" || b.oneIn(5) {
 		f.Delay = b.span()
 	}

@@ -44,27 +44,35 @@ func is[A scenario.Action](step scenario.Step) bool {
 }
 
 var _ = Describe("Generate", func() {
-	It("makes the same scenarios on every machine", func() {
+	DescribeTable("makes the same scenarios on every machine", func(job *fuzz.Job, want string) {
 		sum := sha256.New()
 		for run := range uint64(100) {
-			sum.Write(scenario.Encode(fuzz.Generate(seeded(1, run)).Scenario()))
+			sum.Write(scenario.Encode(job.Generate(seeded(1, run)).Scenario()))
 		}
-		Expect(fmt.Sprintf("%x", sum.Sum(nil)[:8])).To(Equal("3a4259c5905b45ee"),
+		Expect(fmt.Sprintf("%x", sum.Sum(nil)[:8])).To(Equal(want),
 			"after a change to the generator, update this and the figures in docs/fuzzing.md")
-	})
+	},
+		Entry("for restarts", fuzz.Restarts, "3a4259c5905b45ee"),
+		Entry("for StatefulSets", fuzz.StatefulSets, "02aff3929f5895c1"),
+		Entry("for modules", fuzz.Modules, "34a101f72bbc77a7"),
+	)
 
-	It("makes scenarios that run from a file just as they do in memory", func() {
-		for run := range uint64(200) {
-			outcome := fuzz.Generate(seeded(2, run)).Run(onMemory)
+	DescribeTable("makes scenarios that run from a file just as they do in memory", func(job *fuzz.Job, runs int) {
+		for run := range uint64(runs) {
+			outcome := job.Generate(seeded(2, run)).Run(onMemory)
 			again := onMemory(reloaded(outcome.Replay()), world.Options{})
 			Expect(again.Err).NotTo(HaveOccurred())
 			Expect(again.Reached).To(Equal(outcome.Reached), "run %d", run)
 		}
-	})
+	},
+		Entry("for restarts", fuzz.Restarts, 200),
+		Entry("for StatefulSets", fuzz.StatefulSets, 10),
+		Entry("for modules", fuzz.Modules, 8),
+	)
 
 	It("makes runs that go the same way when no renewal of the Lease is skipped", func() {
 		for run, compared := uint64(0), 0; compared < 10; run++ {
-			s := fuzz.Generate(seeded(6, run)).Scenario()
+			s := fuzz.Restarts.Generate(seeded(6, run)).Scenario()
 			if s.Replicas == 0 {
 				continue
 			}
@@ -79,11 +87,25 @@ var _ = Describe("Generate", func() {
 	It("makes about 25 steps", func() {
 		steps := 0
 		for run := range uint64(200) {
-			steps += len(fuzz.Generate(seeded(3, run)).Steps)
+			steps += len(fuzz.Restarts.Generate(seeded(3, run)).Steps)
 		}
 		Expect(steps / 200).To(BeNumerically("~", 25, 3))
 	})
 })
+
+var _ = DescribeTable("a mix gives the costly jobs few of 1,000 runs", func(names []string, want map[string]int) {
+	mix, err := fuzz.MixOf(names)
+	Expect(err).NotTo(HaveOccurred())
+	runs := map[string]int{}
+	for run := range 1000 {
+		runs[mix.JobOf(run+1).Name]++
+	}
+	Expect(runs).To(Equal(want))
+},
+	Entry("all", nil, map[string]int{"restarts": 990, "statefulsets": 5, "modules": 5}),
+	Entry("two", []string{"Modules", "statefulsets"}, map[string]int{"statefulsets": 500, "modules": 500}),
+	Entry("one", []string{"modules"}, map[string]int{"modules": 1000}),
+)
 
 var _ = Describe("Disturb", func() {
 	It("keeps the writes in order, drops the expectations, shifts waits and adds faults", func() {
@@ -156,7 +178,7 @@ var _ = Describe("Shrink", func() {
 	It("leaves few steps and objects, with round times", func() {
 		found := 0
 		for run := uint64(0); found < 5; run++ {
-			trial := fuzz.Generate(seeded(4, run))
+			trial := fuzz.Restarts.Generate(seeded(4, run))
 			outcome := trial.Run(buggy)
 			if outcome.Signature == "" {
 				continue
@@ -183,7 +205,7 @@ var _ = Describe("Shrink", func() {
 		var trial *fuzz.Trial
 		var outcome fuzz.Outcome
 		for run := uint64(0); outcome.Signature == ""; run++ {
-			if trial = fuzz.Generate(seeded(5, run)); trial.Base.Replicas > 1 && len(trial.Base.Deny) > 0 && len(trial.Base.Env) > 0 {
+			if trial = fuzz.Restarts.Generate(seeded(5, run)); trial.Base.Replicas > 1 && len(trial.Base.Deny) > 0 && len(trial.Base.Env) > 0 {
 				outcome = trial.Run(buggy)
 			}
 		}
@@ -193,8 +215,31 @@ var _ = Describe("Shrink", func() {
 		Expect(shrunk).To(And(HaveField("Compat", "reloader"), HaveField("Replicas", 0), HaveField("Deny", BeEmpty()), HaveField("Env", BeEmpty())))
 	})
 
+	It("drops the modules, files and releases that a failure does not need", func() {
+		// This stands in for a bug that shows at any uninstall.
+		buggy := func(s *scenario.Scenario, options world.Options) *world.Result {
+			result := onMemory(s, options)
+			if result.Passed() && result.Reached["ReleaseUninstalled"] > 0 {
+				result.Failure = &world.Failure{Invariant: judge.ForeignStays}
+			}
+			return result
+		}
+		var trial *fuzz.Trial
+		var outcome fuzz.Outcome
+		for run := uint64(0); outcome.Signature == ""; run++ {
+			if trial = fuzz.Modules.Generate(seeded(5, run)); len(trial.Base.Files) > 10 && len(trial.Base.Releases) > 0 {
+				outcome = trial.Run(buggy)
+			}
+		}
+
+		shrunk := reloaded(fuzz.Shrink(trial, outcome, buggy, 300).Replay())
+
+		Expect(fuzz.SignatureOf(buggy(shrunk, world.Options{}))).To(Equal(outcome.Signature))
+		Expect(len(shrunk.Files)+len(shrunk.Releases)).To(BeNumerically("<=", 3), string(scenario.Encode(shrunk)))
+	})
+
 	It("keeps to its budget", func() {
-		runs, trial := 0, fuzz.Generate(seeded(4, 0))
+		runs, trial := 0, fuzz.Restarts.Generate(seeded(4, 0))
 		fuzz.Shrink(trial, fuzz.Outcome{Signature: "elusive"}, func(s *scenario.Scenario, options world.Options) *world.Result {
 			runs++
 			return onMemory(s, options)

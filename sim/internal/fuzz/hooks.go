@@ -8,16 +8,18 @@ import (
 	"github.com/davit-operator/davit/sim/internal/world"
 )
 
-// hookTail is what [WithTail] waits twice where hooks run. It is far above their longest back-off,
+// hookTail is what [WithTail] waits twice where hooks or probes run. It is far above their longest back-off,
 // and spares a frequent schedule thousands of processes.
 const hookTail = 2 * time.Minute
 
+// firstRetry is the pause after the first failure of a hook or a module.
+const firstRetry = 5 * time.Second
+
 // hookFaults aims at the gaps in a run: before its process, after it, and between its patches.
 func (b *builder) hookFaults(s *scenario.Scenario) []action {
-	if !s.Hooks {
+	if !s.RunsPrograms() {
 		return nil
 	}
-	const firstRetry = 5 * time.Second
 	b.periods = append(b.periods, firstRetry)
 	b.verbs = []string{"create", "update", "patch", "delete"}
 	written := slices.Clone(s.Given)
@@ -45,17 +47,23 @@ func (b *builder) hookFaults(s *scenario.Scenario) []action {
 
 // hookEnding gives the steps that show how a run with hooks has settled otherwise than its twin, or none.
 func (t *Trial) hookEnding(twin, result *world.Result) []scenario.Step {
-	var steps []scenario.Step
-	if checks := t.differences(twin.Settled, result.Settled); result.HooksFail && !twin.HooksFail {
-		steps = []scenario.Step{
-			{Action: scenario.Operator{Do: scenario.Start}},
-			{Name: "the hooks come to rest, as they do undisturbed", Action: scenario.Settle{Limit: 5 * hookTail}},
-		}
-	} else if len(checks) > 0 {
-		steps = settleAndExpect(checks)
+	switch checks := t.differences(twin.Settled, result.Settled); {
+	case result.HooksFail && !twin.HooksFail:
+		return comingToRest(result, "the hooks come to rest, as they do undisturbed")
+	case len(checks) == 0:
+		return nil
+	case result.EndedUp:
+		return settleAndExpect(checks)[1:] // A new process would empty the queues, and synchronize.
+	default:
+		return settleAndExpect(checks)
 	}
-	if len(steps) > 0 && result.EndedUp {
-		return steps[1:] // A new process would empty the queues, and synchronize.
+}
+
+// comingToRest gives the steps that fail if the operator goes on failing.
+func comingToRest(result *world.Result, name string) []scenario.Step {
+	settle := scenario.Step{Name: name, Action: scenario.Settle{Limit: 5 * hookTail}}
+	if result.EndedUp {
+		return []scenario.Step{settle}
 	}
-	return steps
+	return []scenario.Step{{Action: scenario.Operator{Do: scenario.Start}}, settle}
 }

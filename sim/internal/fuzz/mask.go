@@ -15,10 +15,17 @@ import (
 func Mask(s *scenario.Scenario) *scenario.Scenario {
 	m, masked := masker{}, *s
 	masked.Given, masked.Always, masked.Steps = m.manifests(s.Given), m.checks(s.Always), slices.Clone(s.Steps)
+	masked.Releases = slices.Clone(s.Releases)
+	for i, release := range s.Releases {
+		masked.Releases[i].Objects = m.manifests(release.Objects)
+	}
 	for i, step := range s.Steps {
 		switch a := step.Action.(type) {
 		case scenario.Apply:
 			masked.Steps[i].Action = scenario.Apply{Objects: m.manifests(a.Objects)}
+		case scenario.Release:
+			a.Objects = m.manifests(a.Objects)
+			masked.Steps[i].Action = a
 		case scenario.Patch:
 			masked.Steps[i].Action = scenario.Patch{Object: a.Object, Fields: m.fields(a.Object, a.Fields)}
 		case scenario.Expect:

@@ -29,13 +29,17 @@ func (s *steered) Uint64() uint64 {
 	return n ^ binary.LittleEndian.Uint64(nudge[:])
 }
 
-// FuzzRestarts runs the generator of `davit fuzz` under Go's coverage guidance.
-func FuzzRestarts(f *testing.F) {
+func FuzzRestarts(f *testing.F)     { guide(f, fuzz.Restarts) }
+func FuzzStatefulSets(f *testing.F) { guide(f, fuzz.StatefulSets) }
+func FuzzModules(f *testing.F)      { guide(f, fuzz.Modules) }
+
+// guide runs a generator of `davit fuzz` under Go's coverage guidance.
+func guide(f *testing.F, job *fuzz.Job) {
 	for seed := range uint64(8) {
 		f.Add(seed, make([]byte, 256))
 	}
 	f.Fuzz(func(t *testing.T, seed uint64, input []byte) {
-		trial := fuzz.Generate(rand.New(&steered{rand.NewPCG(seed, 0), input}))
+		trial := job.Generate(rand.New(&steered{rand.NewPCG(seed, 0), input}))
 		outcome := trial.Run(onMemory)
 		if outcome.Signature != "" {
 			t.Fatalf("%s:\n%s", outcome.Signature, scenario.Encode(fuzz.Shrink(trial, outcome, onMemory, 2000).Replay()))

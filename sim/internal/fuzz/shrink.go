@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"iter"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/davit-operator/davit/sim/internal/scenario"
@@ -16,7 +17,7 @@ func Shrink(t *Trial, failed Outcome, run Runner, budget int) Outcome {
 	for progress := true; progress; {
 		progress = false
 		for _, pass := range []func(*Trial) iter.Seq[*Trial]{
-			withoutSteps, withoutObjects, withoutFlags, withPlainerSetUp, withMergedWaits, withoutPairs, withSimplerSteps, withSmallerManifests,
+			withoutSteps, withoutObjects, withoutReleases, withoutFiles, withoutFlags, withPlainerSetUp, withMergedWaits, withoutPairs, withSimplerSteps, withSmallerManifests,
 		} {
 			for s.improve(pass(s.trial)) {
 				progress = true
@@ -101,6 +102,32 @@ func withoutSteps(t *Trial) iter.Seq[*Trial] {
 
 func withoutObjects(t *Trial) iter.Seq[*Trial] {
 	return cutting(t, len(t.Base.Given), func(next *Trial, from, to int) { next.Base.Given = slices.Delete(next.Base.Given, from, to) })
+}
+
+func withoutReleases(t *Trial) iter.Seq[*Trial] {
+	return cutting(t, len(t.Base.Releases), func(next *Trial, from, to int) {
+		next.Base.Releases = slices.Delete(slices.Clone(t.Base.Releases), from, to)
+	})
+}
+
+// withoutFiles tries each module as a whole, and then single files.
+func withoutFiles(t *Trial) iter.Seq[*Trial] {
+	var folders, files []string
+	for _, file := range t.Base.Files {
+		if parts := strings.SplitAfterN(file.Path, "/", 3); len(parts) == 3 && !slices.Contains(folders, parts[0]+parts[1]) {
+			folders = append(folders, parts[0]+parts[1])
+		}
+		files = append(files, file.Path)
+	}
+	return func(yield func(*Trial) bool) {
+		for _, prefix := range append(folders, files...) {
+			if !yield(t.with(func(next *Trial) {
+				next.Base.Files = slices.DeleteFunc(slices.Clone(t.Base.Files), func(f scenario.File) bool { return strings.HasPrefix(f.Path, prefix) })
+			})) {
+				return
+			}
+		}
+	}
 }
 
 // withoutFlags also tries the default seed.

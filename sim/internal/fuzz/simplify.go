@@ -41,7 +41,13 @@ func simplerActions(a scenario.Action) []scenario.Action {
 		}
 	case scenario.Pods:
 		for _, d := range rounder(orZero(a.Startup)) {
-			out = append(out, scenario.Pods{Workload: a.Workload, Ready: a.Ready, Startup: &d})
+			a.Startup = &d
+			out = append(out, a)
+		}
+	case scenario.Hook:
+		for _, d := range rounder(orZero(a.Takes)) {
+			a.Takes = &d
+			out = append(out, a)
 		}
 	case scenario.Operator:
 		if a.Replica != 0 {
@@ -130,11 +136,12 @@ func withSmallerManifests(t *Trial) iter.Seq[*Trial] {
 // any one entry of it. Shrinking mostly runs on the memory backend, which would not notice otherwise.
 func dispensable(name string) (whole, entries bool) {
 	switch name {
-	case "env", "envFrom", "volumeMounts", "volumes", "initContainers", "annotations", "data", "stringData", "binaryData":
+	case "env", "envFrom", "volumeMounts", "volumes", "initContainers", "annotations", "data", "stringData", "binaryData", "zones", "activePassiveProbes":
 		return true, true
 	case "replicas", "strategy", "updateStrategy", "podManagementPolicy", "optional", "subPath", "subPathExpr", "items",
 		"resources", "livenessProbe", "readinessProbe", "startupProbe", "affinity", "tolerations", "args", "command",
-		"paused", "suspend", "concurrencyPolicy", "progressDeadlineSeconds", "schedulerName":
+		"paused", "suspend", "concurrencyPolicy", "progressDeadlineSeconds", "schedulerName",
+		"updateOnConfigChange", "injectReplicasEnv", "ordinals", "volumeClaimTemplates", "persistentVolumeClaimRetentionPolicy", "timeoutSeconds":
 		return true, false
 	}
 	return false, false

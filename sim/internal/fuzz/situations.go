@@ -11,8 +11,9 @@ import (
 // the reason of a decision, or the world's or the judge's own words.
 type situation struct{ key, text string }
 
-func situations() []situation {
-	own := func(text string) situation { return situation{text, text} }
+func own(text string) situation { return situation{text, text} }
+
+func restartSituations() []situation {
 	return []situation{
 		{"Restarted", "restart"},
 		own("restart at the maximum delay"),
@@ -65,6 +66,42 @@ func situations() []situation {
 	}
 }
 
+func setSituations() []situation {
+	return []situation{
+		{"StatefulSetUpdated", "StatefulSet updated"},
+		{"RolloutDone", "canary rollout done"},
+		{"CanaryFailed", "canary failed"},
+		{"StuckPodDeleted", "unready pod of an abandoned revision deleted"},
+		{"WaitingForTurn", "zone waited for its turn"},
+		{"StatefulSetDeleted", "removed zone deleted"},
+		{"ZonesChanged", "zones renamed or reordered"},
+		{"InvalidSpec", "invalid spec"},
+		{"NameTaken", "name taken by another owner"},
+		{"NamespaceUnmonitored", "namespace no longer monitored"},
+		{"active-passive", "active label set or removed"},
+		own("StatefulSet exempt: edited by hand"),
+		own("QuarksStatefulSet exempt: bad input at the end"),
+	}
+}
+
+func moduleSituations() []situation {
+	return []situation{
+		{"ReleaseDeployed", "release deployed"},
+		own("release kept, since its chart does not use what has changed"),
+		{"ReleaseRepaired", "pending release repaired"},
+		{"ReleaseUninstalled", "release uninstalled"},
+		{"ReleasePurged", "release purged"},
+		{"ModuleFailed", "module failed"},
+		{"ModuleWaits", "module waited for another"},
+		{"ConfigMalformed", "ConfigMap malformed"},
+		{"ConfigInvalid", "section invalid"},
+		{"ConfigSaved", "config values saved by a hook"},
+		{"ObjectAbsent", "object of a release deleted"},
+		{"Drifted", "object of a release edited"},
+		own("module exempt: failing, held, or with no good ConfigMap"),
+	}
+}
+
 // Tally counts the runs that reached each situation. The zero value is not usable; make one.
 type Tally map[string]int
 
@@ -75,10 +112,14 @@ func (t Tally) Add(r *world.Result) {
 	}
 }
 
-// String is a table with a row for every situation, reached or not.
-func (t Tally) String() string {
+// Table has a row for every situation of the jobs, reached or not.
+func (t Tally) Table(jobs Mix) string {
+	var all []situation
+	for _, job := range jobs {
+		all = append(all, job.situations()...)
+	}
 	var b strings.Builder
-	for _, s := range situations() {
+	for _, s := range all {
 		count := "never"
 		if t[s.key] > 0 {
 			count = fmt.Sprint(t[s.key])

@@ -1,13 +1,14 @@
 // Package fuzz makes up scenarios, or disturbs users' own, and shrinks those that fail.
 //
 // Everything random comes from the source that the caller gives, so a seed repeats a search.
-// A job joins the fuzzer by adding an entry to jobs, and its invariants to package judge.
+// A job joins the fuzzer by adding a [Job], and its invariants to package judge.
 package fuzz
 
 import (
 	"errors"
 	"slices"
 
+	"github.com/davit-operator/davit/sim/internal/judge"
 	"github.com/davit-operator/davit/sim/internal/scenario"
 	"github.com/davit-operator/davit/sim/internal/world"
 )
@@ -76,8 +77,9 @@ func (t *Trial) twin() *scenario.Scenario {
 func (t *Trial) Run(run Runner) Outcome {
 	if !t.Disturbed {
 		result := run(t.Scenario(), world.Options{Lenient: true, MaxEvents: maxEvents})
-		// Only a budget, or a pod that cannot start, gives a generated cluster a reason to hold the operator up.
-		if result.Stuck && result.Reached["EvictionBlocked"]+result.Reached["AwaitingJob"]+result.Reached["Evicted"] == 0 {
+		// Only a budget, a pod that cannot start or a bad ConfigMap gives a generated cluster a reason to hold the operator up.
+		if result.Stuck && result.Reached["EvictionBlocked"]+result.Reached["AwaitingJob"]+result.Reached["Evicted"]+result.Reached[judge.CannotSave] == 0 {
+			result.Scenario.Steps = append(result.Scenario.Steps, comingToRest(result, "the operator comes to rest")...)
 			return Outcome{result, endless}
 		}
 		return Outcome{result, SignatureOf(result)}
@@ -89,7 +91,7 @@ func (t *Trial) Run(run Runner) Outcome {
 		return Outcome{Result: twin}
 	}
 	result := run(t.Scenario(), options)
-	if t.Base.Hooks && result.Passed() {
+	if t.Base.RunsPrograms() && result.Passed() {
 		if steps := t.hookEnding(twin, result); len(steps) > 0 {
 			result.Scenario.Steps = append(result.Scenario.Steps, steps...)
 			return Outcome{result, differs}

@@ -21,7 +21,9 @@ func (w *world) targets(name kinds.Key) []kinds.Key {
 		return []kinds.Key{name}
 	}
 	keys := w.matching(name)
-	if len(keys) == 0 {
+	if len(keys) == 0 && w.options.Lenient {
+		w.result.Skipped = append(w.result.Skipped, w.index) // Timing decides whether the operator has made any yet.
+	} else if len(keys) == 0 {
 		w.abort(fmt.Errorf("no object is named like %s at this point; check the name and namespace, or create one first", name))
 	}
 	return keys

@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/davit-operator/davit/sim/internal/cluster"
+	"github.com/davit-operator/davit/sim/internal/helmrecord"
 	"github.com/davit-operator/davit/sim/internal/judge"
 	"github.com/davit-operator/davit/sim/internal/kinds"
 	"github.com/davit-operator/davit/sim/internal/scenario"
@@ -21,12 +22,12 @@ func (w *world) snapshot() {
 	for _, key := range state.Keys(nil, "") {
 		workload := w.model.Workload(key)
 		if key.Kind == kinds.Pod || key.Kind == kinds.Event || key.Kind == kinds.Lease || key.Kind == kinds.Secret && key.Name == judge.KeySecret ||
-			workload != nil && workload.Owner != nil || w.definedByHook(key.Kind) {
+			workload != nil && workload.Owner != nil || w.definedByHook(key.Kind) || w.leftToInvariants(key) {
 			continue
 		}
 		fields, _ := cluster.ToFields(key.Kind, state.Get(key)) // Stored objects always convert.
 		dropFields(fields, []string{"metadata"}, "uid", "resourceVersion", "generation", "creationTimestamp", "deletionTimestamp", "ownerReferences")
-		if key.Kind.IsWorkload() || key.Kind == kinds.Budget {
+		if key.Kind.IsWorkload() || key.Kind == kinds.Budget || key.Kind == kinds.QuarksStatefulSet {
 			delete(fields, "status")
 		}
 		if key.Kind.IsWorkload() {
@@ -34,6 +35,15 @@ func (w *world) snapshot() {
 		}
 		w.result.Settled[key] = fields
 	}
+}
+
+// leftToInvariants reports whether the object comes of a release or a canary rollout. Timing decides whether
+// a canary fails, and which values are the last good ones.
+func (w *world) leftToInvariants(key kinds.Key) bool {
+	object := w.backend.State().Get(key)
+	_, isRecord := helmrecord.Header(object)
+	return w.scenario.StatefulSets && (key.Kind == kinds.StatefulSet || key.Kind == kinds.Claim) ||
+		w.scenario.Modules && (isRecord || key.Kind == kinds.CRD || object.GetAnnotations()["meta.helm.sh/release-name"] != "")
 }
 
 func dropMarks(kind *kinds.Kind, fields scenario.Fields) {
