@@ -93,6 +93,12 @@ The edit is valid. ` + diffCaveat))
 		Entry("that a key is a stray", set("wep.size=2"), `^key wep\n  belongs to no module`),
 	)
 
+	It("says when a chart renders random text", func(ctx context.Context) {
+		random := "{apiVersion: v1, kind: Secret, metadata: {name: r}, stringData: {r: '{{ randAlpha 32 }}'}}"
+		Expect(os.WriteFile(filepath.Join(now.Modules[2].Dir, "templates/r.yaml"), []byte(random), 0o644)).To(Succeed())
+		Expect(preview.Diff(ctx, now, set("web.note=a"))).To(ContainSubstring("renders other text each time"))
+	})
+
 	It("leaves the last word to a script, and goes by the operator's sources", func(ctx context.Context) {
 		delete(now.ConfigMap, "vetoedEnabled")
 		Expect(preview.Diff(ctx, now, set("vetoedEnabled=true"))).To(ContainSubstring("would be switched on, if its enabled script agrees"))

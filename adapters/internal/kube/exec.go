@@ -4,15 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"net"
-	"net/http"
 	"net/http/httptrace"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/client-go/kubernetes/scheme"
-	"k8s.io/client-go/tools/remotecommand"
 	"k8s.io/client-go/util/exec"
 	"k8s.io/klog/v2"
 	"k8s.io/streaming/pkg/httpstream"
@@ -55,23 +52,19 @@ func closeAfter(ctx context.Context, connection net.Conn) {
 // stream tries a WebSocket, and then SPDY. A role without "get" on pods/exec allows only SPDY,
 // which is then used alone for as long as the server takes it.
 func (c *Client) stream(ctx context.Context, request port.Exec) error {
+	// The server demands an output.
 	address := c.Typed.CoreV1().RESTClient().Post().Namespace(request.Target.Namespace).Resource("pods").Name(request.Target.Name).SubResource("exec").
 		VersionedParams(&corev1.PodExecOptions{Container: request.Container, Command: request.Command, Stdout: true}, scheme.ParameterCodec).URL()
-	streams := remotecommand.StreamOptions{Stdout: io.Discard} // The server demands one.
 	socketDenied := c.socketsDenied.Load()
 	if !socketDenied {
-		socket, err := remotecommand.NewWebSocketExecutor(c.Cluster, http.MethodGet, address.String())
-		if err != nil {
-			return err
-		}
-		err = socket.StreamWithContext(ctx, streams)
+		err := streamOverSocket(ctx, c.Cluster, address)
 		refusal, refused := errors.AsType[*httpstream.UpgradeFailureError](err)
 		if !refused && !httpstream.IsHTTPSProxyError(err) {
 			return err
 		}
 		socketDenied = refused && apierrors.IsForbidden(refusal.Cause)
 	}
-	err := streamOverSPDY(ctx, c.Cluster, address, streams)
+	err := streamOverSPDY(ctx, c.Cluster, address)
 	c.socketsDenied.Store(socketDenied && !apierrors.IsForbidden(err))
 	return err
 }

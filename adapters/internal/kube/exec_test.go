@@ -11,6 +11,8 @@ import (
 	. "github.com/onsi/gomega"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/rest"
+	"k8s.io/streaming/pkg/httpstream"
+	"k8s.io/streaming/pkg/httpstream/spdy"
 	"k8s.io/streaming/pkg/httpstream/wsstream"
 
 	"github.com/davit-operator/davit/adapters/internal/kube"
@@ -56,6 +58,24 @@ var _ = Describe("a command in a pod", func() {
 			}
 		}
 	}
+	// overSPDY ends the command with that status, which may be empty.
+	overSPDY := func(outcome string) http.HandlerFunc {
+		return func(w http.ResponseWriter, r *http.Request) {
+			_, _ = httpstream.Handshake(r, w, []string{"v4.channel.k8s.io"})
+			opened := make(chan httpstream.Stream, 2)
+			connection := spdy.NewResponseUpgrader().UpgradeResponse(w, r, func(stream httpstream.Stream, replied <-chan struct{}) error {
+				go func() { <-replied; opened <- stream }()
+				return nil
+			})
+			for _, stream := range []httpstream.Stream{<-opened, <-opened} {
+				if stream.Headers().Get("streamType") == "error" {
+					_, _ = io.WriteString(stream, outcome)
+				}
+				_ = stream.Close()
+			}
+			<-connection.CloseChan()
+		}
+	}
 	forbidden := func(verb string) http.HandlerFunc {
 		s := status(http.StatusForbidden, `User "davit" cannot `+verb+` resource "pods/exec"`)
 		s.Reason = metav1.StatusReasonForbidden
@@ -79,12 +99,18 @@ var _ = Describe("a command in a pod", func() {
 		Expect(requests).To(BeEmpty())
 	})
 
+	It("goes over SPDY if it must", func(ctx context.Context) {
+		Expect(streaming(byMethod(forbidden("get"), overSPDY(`{"status": "Success"}`))).Do(ctx, probe)).To(Equal(port.Answered{ID: id}))
+	})
+
 	DescribeTable("fails", func(ctx context.Context, handler http.HandlerFunc, want OmegaMatcher) {
 		Expect(streaming(handler).Do(ctx, probe).Failed()).To(want)
 	},
 		Entry("with another exit code", overSocket(`{"status": "Failure", "reason": "NonZeroExitCode", "details": {"causes": [{"reason": "ExitCode", "message": "3"}]}}`),
 			failed(port.Refused, "exited with 3")),
 		Entry("if it cannot start", overSocket(`{"status": "Failure", "message": "no such file"}`), failed(port.Unknown, "web-0: no such file")),
+		Entry("if a WebSocket ends with half a status", overSocket(`{"status": `), failed(port.Unknown, "before the command's status")),
+		Entry("if SPDY ends with none", byMethod(forbidden("get"), overSPDY("")), failed(port.Unknown, "before the command's status")),
 		Entry("in a pod that is gone", refusing(status(http.StatusNotFound, "not found")), failed(port.NotFound, "not found")),
 		Entry("without permission", byMethod(forbidden("get"), forbidden("create")),
 			And(failed(port.Refused, "resources: [pods/exec], verbs: [create]"), HaveField("Denied", true))),

@@ -8,8 +8,10 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"sync/atomic"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -31,9 +33,10 @@ type upgrader struct {
 	dialer     *spdy.SpdyRoundTripper
 	connection net.Conn
 	failure    error // of the round trip, which the executor would turn into text with the command in it
+	hadStatus  atomic.Bool
 }
 
-func streamOverSPDY(ctx context.Context, cluster *rest.Config, address *url.URL, streams remotecommand.StreamOptions) error {
+func streamOverSPDY(ctx context.Context, cluster *rest.Config, address *url.URL) error {
 	security, err := rest.TLSConfigFor(cluster)
 	if err != nil {
 		return err
@@ -50,8 +53,11 @@ func streamOverSPDY(ctx context.Context, cluster *rest.Config, address *url.URL,
 	if err != nil {
 		return err
 	}
-	if err = executor.StreamWithContext(ctx, streams); u.failure != nil {
+	if err = executor.StreamWithContext(ctx, remotecommand.StreamOptions{Stdout: io.Discard}); u.failure != nil {
 		return u.failure
+	}
+	if err == nil && !u.hadStatus.Load() {
+		return errNoStatus
 	}
 	return err
 }
@@ -69,7 +75,8 @@ func (u *upgrader) RoundTrip(request *http.Request) (answer *http.Response, _ er
 
 func (u *upgrader) NewConnection(answer *http.Response) (httpstream.Connection, error) {
 	if answer.StatusCode == http.StatusSwitchingProtocols {
-		return spdy.NewClientConnectionWithPings(u.connection, pingPeriod)
+		connection, err := spdy.NewClientConnectionWithPings(u.connection, pingPeriod)
+		return observedConnection{connection, &u.hadStatus}, err
 	}
 	body, _ := io.ReadAll(io.LimitReader(answer.Body, longestRefusal)) // The code says enough without it.
 	var status metav1.Status
@@ -77,4 +84,31 @@ func (u *upgrader) NewConnection(answer *http.Response) (httpstream.Connection, 
 		return nil, &apierrors.StatusError{ErrStatus: status}
 	}
 	return nil, apierrors.NewGenericServerResponse(answer.StatusCode, http.MethodPost, schema.GroupResource{}, "", string(body), 0, true)
+}
+
+// observedConnection notes whether anything has come on the stream for the status.
+type observedConnection struct {
+	httpstream.Connection
+	hadStatus *atomic.Bool
+}
+
+func (c observedConnection) CreateStream(headers http.Header) (httpstream.Stream, error) {
+	stream, err := c.Connection.CreateStream(headers)
+	if err == nil && headers.Get(corev1.StreamType) == corev1.StreamTypeError {
+		stream = statusStream{stream, c.hadStatus}
+	}
+	return stream, err
+}
+
+type statusStream struct {
+	httpstream.Stream
+	had *atomic.Bool
+}
+
+func (s statusStream) Read(p []byte) (int, error) {
+	n, err := s.Stream.Read(p)
+	if n > 0 {
+		s.had.Store(true)
+	}
+	return n, err
 }
