@@ -140,7 +140,7 @@ func (m *Machine) route(now time.Time, reply port.Reply) {
 	}
 	if id == m.startup.id {
 		m.startupReply(now, reply)
-	} else if s := m.sources.byRequest[id]; s != nil {
+	} else if s, ok := m.sources.For(id); ok {
 		m.sourceReply(now, s, reply)
 	}
 }
@@ -152,10 +152,7 @@ func (m *Machine) tick(now time.Time) {
 	if s := &m.startup; s.paused && !now.Before(s.pause.until) {
 		m.startStage(s.stage)
 	}
-	for s := range m.sources.pauses.Due(now) {
-		s.Tick(now)
-		m.sources.index(s)
-	}
+	m.sources.Tick(now)
 	for w := range m.deadlines.Due(now) {
 		m.fail(now, w)
 	}
@@ -176,7 +173,7 @@ func (m *Machine) currentProblem() string {
 		return m.startup.problem()
 	case len(m.sources.failing) > 0:
 		return m.sources.problem()
-	case m.problem != "" && len(m.sources.unsettled) > 0:
+	case m.problem != "" && m.sources.Busy() > 0:
 		return "starting"
 	}
 	return ""
@@ -186,7 +183,7 @@ func (m *Machine) currentProblem() string {
 func (m *Machine) NextWake() (time.Time, bool) {
 	var first timer.Earliest
 	first.Add(m.startup.pause.until, m.startup.paused)
-	first.Add(m.sources.pauses.Next())
+	first.Add(m.sources.NextWake())
 	first.Add(m.timers.Next())
 	first.Add(m.deadlines.Next())
 	first.Add(m.now, m.queue.Len() > 0 && m.hasRoom())
@@ -199,7 +196,7 @@ func (m *Machine) NextWake() (time.Time, bool) {
 
 // Busy implements [port.Machine].
 func (m *Machine) Busy() int {
-	return bit(m.startup.stage != started) + len(m.sources.unsettled) + len(m.peeks) +
+	return bit(m.startup.stage != started) + m.sources.Busy() + len(m.peeks) +
 		m.timers.Len() + len(m.requests) + m.deadlines.Len() + m.queue.Len() +
 		len(m.replacing) + m.replacementTimers.Len() + m.events.Busy() + m.posts.Busy()
 }

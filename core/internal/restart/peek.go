@@ -53,7 +53,7 @@ func (m *Machine) peeked(now time.Time, p *peek, in port.Listed) {
 	switch {
 	case in.Failure != nil:
 		s.Hasten(now.Add(max(time.Second, in.Failure.RetryAfter)))
-		m.sources.index(s)
+		m.sources.Index(s)
 	case !s.Watching() && number(in.Version) >= s.version:
 		m.workloadsListed(now, s, in, listing{namespace: p.namespace})
 		p.seen = m.order.of(in.Version)

@@ -3,8 +3,6 @@ package restart
 import (
 	"cmp"
 	"fmt"
-	"maps"
-	"slices"
 
 	"github.com/davit-operator/davit/core/port"
 )
@@ -15,9 +13,7 @@ func (m *Machine) Pending() []port.Work {
 	if s := &m.startup; s.stage != started {
 		work = append(work, port.Work{Message: "has not started: " + cmp.Or(s.pause.problem, "it waits for an answer"), Until: s.pause.until})
 	}
-	for _, s := range slices.SortedFunc(maps.Keys(m.sources.unsettled), compareSources) {
-		work = append(work, s.Pending())
-	}
+	work = append(work, m.sources.Pending()...)
 	for _, w := range m.sortedWorkloads() {
 		if message := m.waitOf(w); message != "" {
 			work = append(work, port.Work{Object: w.ref, Message: message, Until: latest(m.timers.At(w), m.deadlines.At(w))})

@@ -8,7 +8,6 @@ import (
 
 	"github.com/davit-operator/davit/core/internal/feed"
 	"github.com/davit-operator/davit/core/internal/mark"
-	"github.com/davit-operator/davit/core/internal/timer"
 	"github.com/davit-operator/davit/core/port"
 )
 
@@ -20,7 +19,6 @@ type source struct {
 	kind    Kind
 	project port.Projection
 	seq     int
-	current port.ID  // as sources.byRequest has it
 	seen    position // the collection is known up to here
 	version uint64   // the same, as a resource version
 
@@ -60,17 +58,15 @@ func (s *source) configID(o port.Object) configID {
 
 // sources keeps the cost of a step independent of how many collections are watched.
 type sources struct {
-	made      int
-	byRequest map[port.ID]*source
-	reported  *source // the failing one that readiness names
-	pauses    timer.Queue[*source]
-	// The sets of those that are not settled, that have a problem, and whose first list may yet come.
-	unsettled, failing, unlisted map[*source]struct{}
+	feed.Set[*source]
+	made     int
+	reported *source // the failing one that readiness names
+	// The sets of those that have a problem, and whose first list may yet come.
+	failing, unlisted map[*source]struct{}
 }
 
 func newSources() sources {
-	return sources{byRequest: map[port.ID]*source{},
-		unsettled: map[*source]struct{}{}, failing: map[*source]struct{}{}, unlisted: map[*source]struct{}{}}
+	return sources{failing: map[*source]struct{}{}, unlisted: map[*source]struct{}{}}
 }
 
 // problem stays with one source until that recovers.
@@ -91,19 +87,10 @@ func include[K comparable](set map[K]struct{}, key K, member bool) {
 	}
 }
 
-// index follows each call that may change a source's feed.
-func (all *sources) index(s *source) {
-	delete(all.byRequest, s.current)
-	s.current = s.ID()
-	all.byRequest[s.current] = s
-	include(all.unsettled, s, !s.Settled())
+// classify follows a source's start, and each of its replies.
+func (all *sources) classify(s *source) {
 	include(all.failing, s, s.Problem() != "")
 	include(all.unlisted, s, s.unlisted() && !s.Denied())
-	if at, paused := s.NextWake(); paused {
-		all.pauses.Set(s, at)
-	} else {
-		all.pauses.Clear(s)
-	}
 }
 
 func (m *Machine) addSource(sc *scope, r role, kind Kind) *source {
@@ -125,20 +112,16 @@ func (m *Machine) addSource(sc *scope, r role, kind Kind) *source {
 	}
 	s.Feed = feed.New(m.box, ref, s.project)
 	s.Optional, s.MayPoll = mayBeAbsent(kind.Resource), r == ofWorkloads && m.settings.asReloader()
-	s.Start()
-	m.sources.index(s)
+	m.sources.Start(s)
+	m.sources.classify(s)
 	return s
 }
 
 func (m *Machine) removeSource(s *source) {
-	s.Stop()
+	m.sources.Stop(s)
 	s.peeks = nil
-	all := &m.sources
-	delete(all.byRequest, s.current)
-	delete(all.unsettled, s)
-	delete(all.failing, s)
-	delete(all.unlisted, s)
-	all.pauses.Clear(s)
+	delete(m.sources.failing, s)
+	delete(m.sources.unlisted, s)
 }
 
 func (m *Machine) forgetAll(now time.Time, s *source) {
@@ -148,16 +131,16 @@ func (m *Machine) forgetAll(now time.Time, s *source) {
 }
 
 func (m *Machine) relistAll() {
-	for _, s := range slices.SortedFunc(maps.Values(m.sources.byRequest), compareSources) {
+	for _, s := range m.sources.All() {
 		s.Relist()
-		m.sources.index(s)
+		m.sources.Index(s)
 	}
 }
 
 func (m *Machine) sourceReply(now time.Time, s *source, reply port.Reply) {
 	first, unlisted := !s.Listed(), s.unlisted()
-	s.Handle(now, reply)
-	m.sources.index(s)
+	m.sources.Handle(now, s, reply)
+	m.sources.classify(s)
 	switch in := reply.(type) {
 	case port.Observed:
 		m.observed(now, s, in)
