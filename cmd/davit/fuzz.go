@@ -33,6 +33,7 @@ Exit status: 0 if all runs pass, 1 if one fails, 2 if the input or set-up is wro
 				o.Seed = rand.Uint64N(1_000_000_000)
 			}
 			prepareSimulator()
+			defer shieldCleanUp(cmd.Context())()
 			o.Paths, o.Out, o.Progress = paths, cmd.OutOrStdout(), cmd.ErrOrStderr()
 			return statusOf(sim.Fuzz(cmd.Context(), o))
 		},

@@ -14,6 +14,16 @@ import (
 	"github.com/onsi/gomega/gbytes"
 )
 
+// asDavit is a variable that has the test binary run as davit, for specs that need a process.
+const asDavit = "RUN_AS_DAVIT"
+
+func TestMain(m *testing.M) {
+	if os.Getenv(asDavit) != "" {
+		main()
+	}
+	m.Run()
+}
+
 func TestDavit(t *testing.T) {
 	RegisterFailHandler(Fail)
 	RunSpecs(t, "command line")

@@ -1,8 +1,11 @@
 package main
 
 import (
+	"context"
 	"os"
+	"os/signal"
 	"runtime/debug"
+	"time"
 
 	"github.com/go-logr/logr"
 	"github.com/spf13/cobra"
@@ -25,6 +28,7 @@ Exit status: 0 if all pass, 1 if an expectation or invariant fails, 2 if the inp
   davit test --backend envtest --junit report.xml scenarios/`,
 		RunE: func(cmd *cobra.Command, paths []string) error {
 			prepareSimulator()
+			defer shieldCleanUp(cmd.Context())()
 			o.Paths, o.Out, o.Progress = paths, cmd.OutOrStdout(), cmd.ErrOrStderr()
 			return statusOf(sim.Run(cmd.Context(), o))
 		},
@@ -45,6 +49,19 @@ func prepareSimulator() {
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(400)
 	}
+}
+
+// cleanUpTime is ample for a hook that ignores TERM, and for the API servers to stop.
+const cleanUpTime = 15 * time.Second
+
+// shieldCleanUp has further signals do nothing for a while after the first, which ends ctx. A run then
+// has the time to remove its temporary folders, and one that hangs can still be ended.
+func shieldCleanUp(ctx context.Context) (release func()) {
+	dropped := make(chan os.Signal, 1)
+	signal.Notify(dropped, stopSignals...)
+	release = func() { signal.Stop(dropped) }
+	context.AfterFunc(ctx, func() { time.AfterFunc(cleanUpTime, release) })
+	return release
 }
 
 func statusOf(summary sim.Summary, err error) error {

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"os"
+	"os/exec"
 	"path/filepath"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -54,6 +55,29 @@ var _ = Describe("davit test", func() {
 
 		Expect(davit(ctx, "test", "-v", "--junit", report, withStep(good)).Stdout).To(ContainSubstring("the operator starts"))
 		Expect(os.ReadFile(report)).To(ContainSubstring(`<testcase name="case"`))
+	})
+
+	It("removes its temporary folder, however often it is interrupted", func(ctx context.Context) {
+		temporary := GinkgoT().TempDir()
+		cmd := exec.CommandContext(ctx, os.Args[0], "test", fileWith("case.yaml", `apiVersion: davit.dev/v1
+kind: Scenario
+operator: {hooks-dir: hooks}
+files:
+  hooks/interrupt.sh: |
+    #!/bin/sh
+    [ "$1" = --config ] && exec echo '{"configVersion": "v1", "onStartup": 1}'
+    trap 'for i in $(seq 20000); do kill -INT $PPID; done; exit' TERM
+    kill -INT $PPID
+    while :; do :; done
+steps: [wait: 1s]
+`))
+		cmd.Env = append(os.Environ(), asDavit+"=1", "TMPDIR="+temporary)
+
+		output, err := cmd.CombinedOutput()
+
+		Expect(os.ReadDir(temporary)).To(BeEmpty())
+		Expect(err).To(MatchError("exit status 2"))
+		Expect(string(output)).To(ContainSubstring("interrupted after 0 of 1 scenarios"))
 	})
 
 	It("takes the operator's flags from the scenario alone", func(ctx context.Context) {
