@@ -17,6 +17,15 @@ type cause struct {
 	covered   bool // a new template is known to replace every pod
 	rolled    bool // a new template is not known to
 	reverted  bool // it gives up a cover
+	scheduled bool // it has the scheduler back that Wave took away
+}
+
+// rollout names the one that the new template begins.
+func (c cause) rollout() string {
+	if c.scheduled {
+		return "the rollout that gives its scheduler back"
+	}
+	return "someone else's rollout"
 }
 
 func (c cause) edited() bool { return c.edit != nil && len(c.edit.slots) > 0 }
@@ -47,7 +56,7 @@ func (m *Machine) explain(now time.Time, w *workload, was state, why cause) {
 	case w.state == current && !why.restarted && (edited || was != current && was != untracked):
 		m.explainCurrent(w, was, why)
 	case w.state == current && why.covered && m.recordOutdated(w):
-		m.decide(port.Info, reasonCovered, w, "someone else's rollout replaces every pod, so only its record needs mending; no restart")
+		m.decide(port.Info, reasonCovered, w, why.rollout()+" replaces every pod, so only its record needs mending; no restart")
 	}
 }
 
@@ -96,7 +105,7 @@ func (m *Machine) explainWaiting(now time.Time, w *workload, was state, why caus
 func (m *Machine) explainCurrent(w *workload, was state, why cause) {
 	switch {
 	case why.covered:
-		m.decide(port.Info, reasonCovered, w, "someone else's rollout began after the change and replaces every pod; no restart")
+		m.decide(port.Info, reasonCovered, w, why.rollout()+" began after the change and replaces every pod; no restart")
 	case why.edit != nil && slices.ContainsFunc(w.slots, func(s *slot) bool { return s.config == why.edit.config && !m.judged(s) && !s.unread }):
 		m.decide(port.Info, reasonIgnored, w, fmt.Sprintf("%s is gone or no longer counts; no restart", why.edit.config.id))
 	case why.edit == nil:

@@ -116,7 +116,7 @@ func (m *Machine) advance(now time.Time, w *workload, before *view, when arrival
 	// Where pods keep their template, only eviction replaces them.
 	inert := v.method == byEviction && v.progress.pinned > 0
 	rewritten := v.rawRecord != before.rawRecord
-	var why cause
+	why := cause{scheduled: before.scheduler != "" && v.scheduler == ""}
 	if changed || !v.selectsLike(before) {
 		m.selectionChanged(now, w, when.span, changed)
 	}
