@@ -80,6 +80,8 @@ func (m *Machine) marksAfter(w *workload, restart *attempt) map[string]string {
 	for _, s := range w.slots {
 		hash, ok := w.markFor(s)
 		switch c := s.content(); {
+		case c == nil && s.via != direct && !s.retired && (!marking || !m.stale(s)):
+			hash, ok = w.view.reloader.markerOf(s.reference.config) // Or it would pass for a new one when the config comes.
 		case c == nil || s.unread || s.retired:
 		case s.via != direct && marking && m.stale(s):
 			hash, ok = c.hash.String(), true
