@@ -85,6 +85,8 @@ type Update struct {
 type Delete struct {
 	Call
 	UID types.UID
+	// Version, if set, makes it fail with [Conflict] if the object has changed since that resource version.
+	Version string
 	// Dependents says what becomes of them. Empty deletes them in the background.
 	Dependents metav1.DeletionPropagation
 }

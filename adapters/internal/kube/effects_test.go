@@ -93,6 +93,11 @@ var _ = Describe("a removal", func() {
 			HaveField("PropagationPolicy", HaveValue(Equal(metav1.DeletePropagationBackground)))))
 	})
 
+	It("by deletion names the version, if it has one", func(ctx context.Context) {
+		_, body := sent(ctx, port.Delete{Call: call(jobs, "shop", "migrate"), Version: "7"})
+		Expect(decode(body)).To(HaveField("Preconditions", Equal(&metav1.Preconditions{ResourceVersion: new("7")})))
+	})
+
 	It("by eviction names the UID", func(ctx context.Context) {
 		_, body := sent(ctx, evictPod)
 		Expect(decode(body)).To(HaveField("DeleteOptions.Preconditions.UID", HaveValue(BeEquivalentTo("u"))))

@@ -13,21 +13,28 @@ import (
 )
 
 func deleteOptions(r port.Delete) metav1.DeleteOptions {
-	return metav1.DeleteOptions{Preconditions: sameObject(r.UID), PropagationPolicy: new(cmp.Or(r.Dependents, metav1.DeletePropagationBackground))}
+	return metav1.DeleteOptions{Preconditions: preconditions(r.UID, r.Version), PropagationPolicy: new(cmp.Or(r.Dependents, metav1.DeletePropagationBackground))}
 }
 
-func sameObject(uid types.UID) *metav1.Preconditions {
-	if uid == "" {
+func preconditions(uid types.UID, version string) *metav1.Preconditions {
+	if uid == "" && version == "" {
 		return nil
 	}
-	return &metav1.Preconditions{UID: &uid}
+	var p metav1.Preconditions
+	if uid != "" {
+		p.UID = &uid
+	}
+	if version != "" {
+		p.ResourceVersion = &version
+	}
+	return &p
 }
 
 func (c *Client) evict(ctx context.Context, r port.Evict) error {
 	pod := r.Target
 	eviction := &policyv1.Eviction{
 		ObjectMeta:    metav1.ObjectMeta{Namespace: pod.Namespace, Name: pod.Name},
-		DeleteOptions: &metav1.DeleteOptions{Preconditions: sameObject(r.UID)},
+		DeleteOptions: &metav1.DeleteOptions{Preconditions: preconditions(r.UID, "")},
 	}
 	// A budget's refusal may carry Retry-After, on which EvictV1 would wait and try ten more times.
 	// Whether the pod must still go by then is for the core to decide. Fakes have no REST client, and never retry.
