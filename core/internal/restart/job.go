@@ -79,12 +79,15 @@ func freshCopy(job *batchv1.Job) *batchv1.Job {
 	return fresh
 }
 
-// jobName is the same for each process that finds the workload stale in the same way, so that a repeat collides.
+// jobName is the same for each process that goes by the same record, so that a repeat collides.
+// A CronJob's does not depend on what it reads, which may have changed by the time of the repeat.
 func (m *Machine) jobName(w *workload) string {
 	h := sha256.New()
 	_, _ = fmt.Fprint(h, w.ref.Name, w.journal.Last.N, w.journal.Last.At)
-	for _, s := range w.slots {
-		_, _ = fmt.Fprint(h, " ", s.live)
+	if w.view.method == byReplacement {
+		for _, s := range w.slots {
+			_, _ = fmt.Fprint(h, " ", s.live)
+		}
 	}
 	if m.unrecorded(w) {
 		// No other process will find this change, but one may have counted its own changes alike.
@@ -100,7 +103,8 @@ func (m *Machine) jobName(w *workload) string {
 func (m *Machine) startJob(now time.Time, w *workload) {
 	name, policy := m.jobName(w), w.view.job.policy
 	target := port.Ref{Resource: jobs, Namespace: w.ref.Namespace}
-	if policy != batchv1.ForbidConcurrent && policy != batchv1.ReplaceConcurrent {
+	exclusive := policy == batchv1.ForbidConcurrent || policy == batchv1.ReplaceConcurrent
+	if !exclusive && w.taken != name {
 		m.createJob(now, w, name)
 		return
 	}
@@ -108,12 +112,18 @@ func (m *Machine) startJob(now time.Time, w *workload) {
 		m.box.Add(port.List{Call: m.call(&request{workload: w, purpose: toPrepare}, target, projectChild)})
 		return
 	}
-	switch active := w.survey.children; {
-	case len(active) == 0 || slices.ContainsFunc(active, func(c child) bool { return c.name == name }):
+	switch active, made := w.survey.children, m.lastUnrecorded(w, name); {
+	case made != nil:
+		m.jobFound(now, w, made)
+	case w.taken == name: // By a Job that tells nothing, such as one of an earlier CronJob.
+		w.journal.Last.N++
+	case len(active) == 0:
 		m.createJob(now, w, name)
+	case policy == batchv1.ReplaceConcurrent && m.owesRecord(now, w):
+		m.patch(&request{workload: w, purpose: toRecord}, m.recordPatch(w, nil))
 	case policy == batchv1.ReplaceConcurrent:
 		target.Name = active[0].name
-		m.box.Add(port.Delete{Call: m.call(&request{workload: w, purpose: toClearJob}, target, nil), UID: active[0].uid})
+		m.box.Add(port.Delete{Call: m.call(&request{workload: w, purpose: toClearJob}, target, nil), UID: active[0].uid, Version: active[0].version})
 	default:
 		problem := "job/" + active[0].name + " is running, and the concurrency policy is Forbid"
 		if problem != w.pause.problem {
@@ -127,8 +137,8 @@ func (m *Machine) createJob(now time.Time, w *workload, name string) {
 	a, job := m.attempt(now, w), w.view.job.job.DeepCopy()
 	a.job, job.Name = name, name
 	m.markersFor(w, a).applyTo(&job.Spec.Template)
+	job.Annotations = with(job.Annotations, recordAnnotation, m.recordFor(w, a).encode())
 	if w.view.method == byReplacement {
-		job.Annotations = with(job.Annotations, recordAnnotation, m.recordFor(w, a).encode())
 		makeSpare(job, w.object)
 	} else {
 		a.reason += "; it runs as job/" + name
@@ -145,7 +155,10 @@ func (m *Machine) jobAnswered(now time.Time, r *request, f *port.Failure) {
 		w.succeeded()
 	case r.purpose == toClearJob, f != nil && !taken:
 		m.failed(now, r, f)
-	case len(w.attempts) > 0:
+	case len(w.attempts) == 0:
+	case taken && w.view.method == byNewJob:
+		w.attempts, w.taken = w.attempts[:len(w.attempts)-1], r.subject
+	default:
 		m.jobMade(now, w, r.subject, taken)
 	}
 }

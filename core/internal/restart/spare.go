@@ -50,17 +50,18 @@ func projectSpare(object runtime.Object) port.View {
 	return &spare{successor: successor, replaces: types.UID(uid)}
 }
 
-// finishedJob is the projection of one that has finished while its spare waited. It is left as it is.
-type finishedJob struct{}
+// keptJob is the projection of one that has finished, or is otherwise to be left alone, while its spare waited.
+type keptJob struct{}
 
 // Projected implements [port.View].
-func (finishedJob) Projected() {}
+func (keptJob) Projected() {}
 
 func projectStep(object runtime.Object) port.View {
-	if job, ok := object.(*batchv1.Job); ok && hasFinished(job) && job.DeletionTimestamp == nil {
-		return finishedJob{}
+	found := projectSpare(object)
+	if job, ok := object.(*batchv1.Job); ok && found == nil && whyNotReplaced(job) != "" && job.DeletionTimestamp == nil {
+		return keptJob{}
 	}
-	return projectSpare(object)
+	return found
 }
 
 // replacement is a chain of requests. After any failure it begins again.
@@ -70,6 +71,7 @@ type replacement struct {
 	step replacementStep
 	old  *workload // if this process has made the spare
 	*spare
+	version string // of the Job, when it was found fit to be deleted
 	backoff retry.Backoff
 }
 
@@ -104,7 +106,7 @@ func (m *Machine) takeStep(r *replacement, step replacementStep) {
 	case readSpare, readJob:
 		m.box.Add(port.Get{Call: call})
 	case deleteJob:
-		m.box.Add(port.Delete{Call: call, UID: r.replaces})
+		m.box.Add(port.Delete{Call: call, UID: r.replaces, Version: r.version})
 	case createJob:
 		m.box.Add(port.Create{Call: call, Object: r.successor})
 	case deleteSpare:
@@ -122,8 +124,12 @@ func (m *Machine) stepAnswered(now time.Time, r *replacement, in port.Answered) 
 	case f != nil && !gone:
 		delay := r.backoff.Next(f)
 		m.replacementTimers.Set(r, now.Add(delay))
-		m.note(nil, port.Note{Level: port.Warning, Reason: reasonWriteFailed, Object: r.ref,
-			Message: "holds a Job that is being replaced: " + f.Message + "; trying again in " + delay.String()})
+		note := port.Note{Level: port.Warning, Reason: reasonWriteFailed, Object: r.ref,
+			Message: "holds a Job that is being replaced: " + f.Message + "; trying again in " + delay.String()}
+		if r.step == deleteJob && f.Class == port.Conflict {
+			note.Level, note.Reason, note.Message = port.Debug, reasonConflict, "holds a Job that changed under the delete; deciding again on its new version"
+		}
+		m.note(nil, note)
 	case r.step == deleteSpare, r.step == readSpare && found == nil:
 		if delete(m.replacements, r.ref); r.old != nil && r.spare == nil {
 			r.old.superseded = false // Someone has taken its spare away.
@@ -131,7 +137,8 @@ func (m *Machine) stepAnswered(now time.Time, r *replacement, in port.Answered) 
 	case r.step == readSpare:
 		r.spare, r.uid = found, in.Object.UID
 		m.takeStep(r, readJob)
-	case r.step == readJob && !gone && in.Object.UID == r.replaces && in.Object.View != (finishedJob{}):
+	case r.step == readJob && !gone && in.Object.UID == r.replaces && in.Object.View != (keptJob{}):
+		r.version = in.Object.Version
 		m.takeStep(r, deleteJob)
 	case r.step == deleteJob, r.step == readJob && gone:
 		m.takeStep(r, createJob)

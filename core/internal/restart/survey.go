@@ -20,19 +20,22 @@ import (
 type survey struct {
 	after    position // everything up to here had happened before it was taken
 	children []child  // in the order of a StatefulSet's ordinals
+	// records are those that a CronJob's Jobs carry, ended or not, by the Job's name.
+	records map[string]string
 }
 
 type child struct {
-	name  string
-	uid   types.UID
-	ready bool
+	name, version string
+	uid           types.UID
+	ready         bool
 }
 
-// childView is the projection of a pod or Job that has a controller and has not ended.
+// childView is the projection of a pod or Job that has a controller.
 type childView struct {
 	ownerKind, ownerName string
 	ownerUID             types.UID
-	ready, argo          bool
+	ready, argo, ended   bool
+	record               string // of a Job
 }
 
 // Projected implements [port.View].
@@ -40,24 +43,20 @@ func (childView) Projected() {}
 
 func projectChild(object runtime.Object) port.View {
 	meta, ok := object.(metav1.Object)
-	if !ok || meta.GetDeletionTimestamp() != nil || metav1.GetControllerOfNoCopy(meta) == nil {
+	if !ok || metav1.GetControllerOfNoCopy(meta) == nil {
 		return nil
 	}
 	owner := metav1.GetControllerOfNoCopy(meta)
-	v := childView{ownerKind: owner.Kind, ownerName: owner.Name, ownerUID: owner.UID}
+	v := childView{ownerKind: owner.Kind, ownerName: owner.Name, ownerUID: owner.UID, ended: meta.GetDeletionTimestamp() != nil}
 	switch o := object.(type) {
 	case *corev1.Pod:
-		if o.Status.Phase == corev1.PodSucceeded || o.Status.Phase == corev1.PodFailed {
-			return nil
-		}
+		v.ended = v.ended || o.Status.Phase == corev1.PodSucceeded || o.Status.Phase == corev1.PodFailed
 		v.argo = o.Labels["rollouts-pod-template-hash"] != ""
 		v.ready = slices.ContainsFunc(o.Status.Conditions, func(c corev1.PodCondition) bool {
 			return c.Type == corev1.PodReady && c.Status == corev1.ConditionTrue
 		})
 	case *batchv1.Job:
-		if hasFinished(o) {
-			return nil
-		}
+		v.ended, v.record = v.ended || hasFinished(o), o.Annotations[recordAnnotation]
 	}
 	return v
 }
@@ -76,10 +75,17 @@ func (w *workload) owns(v childView) bool {
 }
 
 func newSurvey(w *workload, after position, objects []port.Object) *survey {
-	s := &survey{after: after}
+	s := &survey{after: after, records: map[string]string{}}
 	for _, o := range objects {
-		if v, ok := o.View.(childView); ok && w.owns(v) {
-			s.children = append(s.children, child{o.Name, o.UID, v.ready})
+		v, ok := o.View.(childView)
+		if !ok || !w.owns(v) {
+			continue
+		}
+		if !v.ended {
+			s.children = append(s.children, child{name: o.Name, version: o.Version, uid: o.UID, ready: v.ready})
+		}
+		if v.record != "" {
+			s.records[o.Name] = v.record
 		}
 	}
 	slices.SortFunc(s.children, func(a, b child) int { return cmp.Or(len(a.name)-len(b.name), cmp.Compare(a.name, b.name)) })

@@ -44,6 +44,7 @@ type writer struct {
 	wroteXing string    // the same for xing's
 	attempts  []attempt // restarts sent that may yet turn out to have landed
 	survey    *survey   // that has just come, and is good for one decision
+	taken     string    // the name of a CronJob's next Job, if a Job has it already
 	backoff   retry.Backoff
 	pause     pause
 }

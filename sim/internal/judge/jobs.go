@@ -36,14 +36,12 @@ func (j *judge) checkCronJob(w *workload) {
 		for k := range known {
 			causes = append(causes, j.causes(w, w.indexAt(known[k].Seq)+1, window, sent.Seq)...)
 		}
-		if len(made) > 1 {
-			causes = append(causes, j.renamings(w, made[len(made)-2], sent.Moment)...)
-		}
 		causes = inOrder(causes)
 		free := slices.IndexFunc(causes, func(c model.Moment) bool { return !used[c.Seq] })
 		switch {
 		case !slices.ContainsFunc(known, func(v version) bool { return !v.suspended && v.optedIn() }):
 			j.report(OneJobPerChange, w.Key, first.Moment, expected, "it got a Job, though it was suspended or had not opted in")
+		case free < 0 && j.replacedOffRecord(w, job):
 		case free < 0:
 			j.report(OneJobPerChange, w.Key, first.Moment, expected, "it got a Job with no change since the one before")
 		case j.calm(sent.Seq, sent.Seq) && w.at(sent.Seq).concurrency == batchv1.ForbidConcurrent && j.runsAt(w, sent.Seq):
@@ -60,35 +58,11 @@ func (j *judge) checkCronJob(w *workload) {
 	}
 }
 
-// renamings lists the changes to a CronJob's references since a Job that a crash has kept off the record.
-// A Job's name derives from them, so its repeat no longer collides.
-func (j *judge) renamings(w *workload, last, now model.Moment) []model.Moment {
-	var moments []model.Moment
-	record := w.at(last.Seq).Annotations[RecordAnnotation]
-	if !j.blind(last.Seq, now.Seq) || j.calm(last.Seq, last.Seq+1) {
-		return nil
-	}
-	if j.endsOnLateRecord(w, now) {
-		moments = append(moments, last)
-	}
-	for k := w.indexAt(last.Seq) + 1; k <= w.indexAt(now.Seq) && w.Versions[k].Annotations[RecordAnnotation] == record; k++ {
-		if v, before := &w.Versions[k], w.at(w.Versions[k].Seq-1); !slices.Equal(v.inputs, before.inputs) || !slices.Equal(v.awaited, before.awaited) {
-			moments = append(moments, v.Moment)
-		}
-	}
-	return moments
-}
-
-// endsOnLateRecord reports whether the CronJob's record at that moment is one that landed after its sender's crash.
-// A Job's name derives from the record too, and the process after the sender may have gone by the one before.
-func (j *judge) endsOnLateRecord(w *workload, now model.Moment) bool {
-	for k := w.indexAt(now.Seq); k > 0; k-- {
-		if v := &w.Versions[k]; v.Annotations[RecordAnnotation] != w.Versions[k-1].Annotations[RecordAnnotation] {
-			sent := j.origin(w.Key, v.Moment).Seq
-			return v.Actor == model.Operator && slices.ContainsFunc(j.Lives, func(l Life) bool { return sent < l.Start.Seq && l.Start.Seq < v.Seq })
-		}
-	}
-	return false
+// replacedOffRecord reports whether the Job has the name of one that the operator deleted after it was refused the CronJob's record.
+func (j *judge) replacedOffRecord(w *workload, job *model.Workload) bool {
+	first := j.named(job.Key)[0]
+	return first != job && first.RemovedBy == model.Operator &&
+		slices.ContainsFunc(j.Refusals, func(r Sent) bool { return r.Key == w.Key && r.Seq < first.Removed.Seq })
 }
 
 // jobsMadeFor lists the operator's Jobs for a CronJob in the order in which it sent them, which a delay may upset.
@@ -198,6 +172,10 @@ func (j *judge) checkJob(w *workload) {
 	if w.Removed == nil || w.RemovedBy != model.Operator || j.byOtherJob(w.Removed.Seq) {
 		return
 	}
+	if w.Finished != nil && w.latest().Object.GetDeletionTimestamp() == nil {
+		j.report(NoJobLost, w.Key, *w.Removed, "a Job that has finished is left alone", "the operator deleted it")
+		return
+	}
 	sent := j.origin(w.Key, *w.Removed)
 	if w.Owner != nil && w.Owner.Key.Kind == kinds.CronJob {
 		if owner := j.workload(w.Owner); j.calm(sent.Seq, sent.Seq) && owner.at(sent.Seq).concurrency != batchv1.ReplaceConcurrent {
@@ -233,17 +211,11 @@ func (j *judge) checkReplacement(w *workload, sent Sent) {
 	}
 	switch successors := j.named(w.Key); {
 	case !w.judged:
-	case j.calm(decided, decided) && (!v.optedIn() || v.suspended || w.Finished != nil && w.Finished.Seq < decided):
-		j.report(NoJobLost, w.Key, *w.Removed, "a Job that has finished, is suspended or has not opted in is left alone", "the operator deleted it")
+	case j.calm(decided, decided) && (!v.optedIn() || v.suspended):
+		j.report(NoJobLost, w.Key, *w.Removed, "a Job that is suspended or has not opted in is left alone", "the operator deleted it")
 	case j.calm(decided, decided) && len(causes) == 0:
 		j.report(OneJobPerChange, w.Key, *w.Removed, "a change of its own for each replacement of a Job", "there was none since it was made")
-	case j.finishedFirst(w, sent):
 	case successors[len(successors)-1] == w.Workload && !j.Stuck && !j.settingsAt(forever).Passive && (copied.Removed == nil || copied.RemovedBy == model.Operator):
 		j.report(NoJobLost, w.Key, j.Settled, "a Job that the operator deletes is made again", "it is gone")
 	}
-}
-
-// finishedFirst reports whether the Job finished while the request to delete it was held up.
-func (j *judge) finishedFirst(w *workload, sent Sent) bool {
-	return w.Finished != nil && w.Finished.Seq > sent.Seq && !j.calm(sent.Seq, w.Removed.Seq)
 }
