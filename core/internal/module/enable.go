@@ -16,6 +16,8 @@ const maxReason = 1000
 type verdict struct {
 	on  bool
 	why string
+	// guessed says that it is on only because its script could not be asked.
+	guessed bool
 }
 
 func (m *Machine) flagOf(mod *module) (v verdict) {
@@ -34,7 +36,7 @@ func (m *Machine) evaluate(done func(verdicts []verdict, problem string)) {
 		if v.on && !mod.on && !mod.Declared && doubtful != nil && doubtful.Order < mod.Order {
 			v = verdict{why: "it is not switched on before the enabled script of " + doubtful.Name + " works"}
 		}
-		if verdicts = append(verdicts, v); v.on {
+		if verdicts = append(verdicts, v); v.on && !v.guessed {
 			soFar = append(soFar, mod.Name)
 		}
 	}
@@ -43,10 +45,8 @@ func (m *Machine) evaluate(done func(verdicts []verdict, problem string)) {
 		asks := v.on && mod.Script != "" && !m.dryRun() && m.settings.Sources.Has(policy.Script)
 		if !asks || !mod.sound {
 			// With no valid config to show the script, the module waits for one, and other scripts are not told of it.
-			n := len(soFar)
-			if take(mod, v); asks {
-				soFar = soFar[:n]
-			}
+			v.guessed = asks
+			take(mod, v)
 			done("")
 			return
 		}
@@ -56,7 +56,7 @@ func (m *Machine) evaluate(done func(verdicts []verdict, problem string)) {
 				done(said.problem)
 				return
 			case said.problem != "":
-				v, problems = verdict{on: mod.on, why: "it stays as it is while " + said.problem}, append(problems, said.problem)
+				v, problems = verdict{on: mod.on, guessed: mod.guessed, why: "it stays as it is while " + said.problem}, append(problems, said.problem)
 				if !mod.on {
 					doubtful = cmp.Or(doubtful, mod)
 				}
@@ -147,7 +147,7 @@ func (m *Machine) endEvaluation(problem string) {
 
 func (m *Machine) switchTo(mod *module, v verdict) {
 	m.measureInfo(mod, v.on)
-	if mod.why = v.why; mod.on == v.on {
+	if mod.why, mod.guessed = v.why, v.guessed; mod.on == v.on {
 		return
 	}
 	mod.on, mod.progress = v.on, progress{}
@@ -198,7 +198,7 @@ func (m *Machine) compare(verdicts []verdict) (restarted bool) {
 			m.restartConverge("module " + mod.Name + " is to be switched: " + v.why)
 			return true
 		}
-		mod.why = v.why
+		mod.why, mod.guessed = v.why, v.guessed
 	}
 	return false
 }

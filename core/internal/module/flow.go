@@ -105,47 +105,6 @@ func hooksOf(mod *module, moment config.Type) step {
 	}
 }
 
-// deletion leaves the module's CRDs, and its section of the ConfigMap.
-func (m *Machine) deletion(mod *module, wanted func() bool) step {
-	uninstall := func(done func(string)) {
-		if !mod.HasChart || mod.Name == m.settings.IgnoredRelease {
-			done("")
-			return
-		}
-		m.inspect(mod.Name, func(found []port.Revision, problem string) {
-			switch {
-			case problem != "" || len(found) == 0:
-				done(problem)
-			case !isModules(found[0]) || mod.revision == 0 && !m.owns(found[0]):
-				m.noteKept(found[0])
-				done("")
-			default:
-				m.chain(wanted, m.readyHooks(mod, wanted), hooksOf(mod, config.BeforeDeleteHelm), m.uninstall(mod.Name, "ReleaseUninstalled", "its module is disabled"))(done)
-			}
-		})
-	}
-	return m.chain(wanted, uninstall, hooksOf(mod, config.AfterDeleteHelm))
-}
-
-// readyHooks gives the delete hooks their configs and snapshots, if the module never got that far in this term.
-// What keeps a module from running must not keep it from being deleted, so in the end a failure is passed over.
-func (m *Machine) readyHooks(mod *module, wanted func() bool) step {
-	const patience = 2 // failures
-	list := func(done func(string)) {
-		mod.hooks.Suspend()
-		mod.hooks.Synchronize(done)
-	}
-	return func(done func(string)) {
-		m.chain(wanted, func(done func(string)) { m.register(mod, wanted, done) }, list)(func(problem string) {
-			if problem != "" && mod.failures >= patience {
-				m.notef(port.Warning, "DeleteHooksUnready", "module %s is deleted although its hooks lack their configs or snapshots: %s", mod.Name, problem)
-				problem = ""
-			}
-			done(problem)
-		})
-	}
-}
-
 // forget ends a module's watches, and drops its hooks and their patches.
 func (m *Machine) forget(mod *module) {
 	if mod.hooks != nil {

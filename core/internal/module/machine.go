@@ -93,6 +93,7 @@ type module struct {
 	dynamic *bool
 	on      bool
 	why     string // of the last evaluation
+	guessed bool   // as in a verdict
 	// flips counts the changes of on, so that a flow can tell that it is no longer wanted.
 	flips int
 	// ending says that it has been on, and is yet to be deleted.

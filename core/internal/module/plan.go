@@ -133,20 +133,23 @@ func (m *Machine) standingOf(mod *module) (standing, string) {
 	if mod.running {
 		return own, ""
 	}
+	if m.phase <= evaluating { // It may be about to be switched, or lack what beforeAll derives from new values.
+		if own == active {
+			own = settled
+		}
+		return own, "it waits until the converge is past " + m.phase.String()
+	}
 	if !mod.on {
 		if later := m.failingDeletion(mod); later != nil {
 			return stuck, "it is deleted after " + later.Name + ", which may need it for that"
 		}
 		return own, ""
 	}
-	if m.phase <= evaluating { // It may be about to be switched off, or lack what beforeAll derives from new values.
-		if own == active {
-			own = settled
-		}
-		return own, "it runs once the converge is past " + m.phase.String()
-	}
 	if mod.invalid != "" && !mod.ranOnce {
 		return stuck, "its first run waits for valid values: " + mod.invalid
+	}
+	if mod.guessed {
+		return stuck, "its first run waits for an answer from its enabled script"
 	}
 	for _, before := range slices.Backward(mod.after) {
 		switch {

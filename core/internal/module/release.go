@@ -57,9 +57,11 @@ func (m *Machine) release(mod *module, wanted func() bool, done func(string)) {
 // frozen reports whether the release has had its last upgrade before maintenance. Later revisions inherit
 // its labels, and are people's own, whatever state they are in.
 func (u *upgrade) frozen() bool {
-	unfinished := u.last.Status != deployed && u.last.Labels[freezeLabel] == strconv.Itoa(u.last.Number)
+	unfinished := u.uninstalled() || u.last.Status != deployed && u.last.Labels[freezeLabel] == strconv.Itoa(u.last.Number)
 	return u.maintenance && u.last.Labels[maintenanceLabel] == "true" && !unfinished
 }
+
+func (u *upgrade) uninstalled() bool { return strings.HasPrefix(u.last.Status, "uninstall") }
 
 func (u *upgrade) pending() bool { return strings.HasPrefix(u.last.Status, "pending") }
 
@@ -149,7 +151,7 @@ func (u *upgrade) findAbsent(done func(string)) {
 
 // clearWay finishes an uninstall that was cut short.
 func (u *upgrade) clearWay(done func(string)) {
-	if status := u.last.Status; strings.HasPrefix(status, "uninstall") && isModules(u.last) {
+	if status := u.last.Status; u.uninstalled() && isModules(u.last) {
 		u.last = port.Revision{}
 		u.uninstall(u.mod.Name, "ReleaseRepaired", "it was "+status+", and is removed before it is installed again")(done)
 		return
