@@ -36,12 +36,11 @@ func (s *scene) play(ctx context.Context, assets string, given binaries) (measur
 		return nil, err
 	}
 	defer plane.Stop()
-	server, err := plane.NewServer(ctx, controlplane.WithAudit)
-	if err != nil {
-		return nil, err
+	if s.hasModules() {
+		return s.playModules(ctx, plane, given)
 	}
-	c := &cluster{scene: s, server: server, audit: server.AuditLog()}
-	if c.admin, err = kubernetes.NewForConfig(server.Config); err != nil {
+	c, err := s.newCluster(ctx, plane)
+	if err != nil {
 		return nil, err
 	}
 	if s == hooks {
@@ -67,6 +66,15 @@ func (s *scene) play(ctx context.Context, assets string, given binaries) (measur
 		measured = append(measured, r)
 	}
 	return measured, nil
+}
+
+func (s *scene) newCluster(ctx context.Context, plane *controlplane.Plane) (*cluster, error) {
+	server, err := plane.NewServer(ctx, controlplane.WithAudit)
+	if err != nil {
+		return nil, err
+	}
+	admin, err := kubernetes.NewForConfig(server.Config)
+	return &cluster{scene: s, server: server, admin: admin, audit: server.AuditLog()}, err
 }
 
 func (c *cluster) fill(ctx context.Context) error {

@@ -25,7 +25,7 @@ const (
 	journalPoll = 40 * time.Millisecond
 )
 
-// hookTrial is the measuring of one subject in the scene hooks.
+// hookTrial is the measuring of one subject whose hooks keep a journal.
 type hookTrial struct {
 	trial
 	dir string

@@ -51,6 +51,7 @@ func run(ctx context.Context) (status int, err error) {
 		reloader:      flag.String("reloader", "", "path of Reloader"),
 		xing:          flag.String("xing", "", "path of xing's controller"),
 		shellOperator: flag.String("shell-operator", "", "path of shell-operator"),
+		addonOperator: flag.String("addon-operator", "", "path of addon-operator"),
 	}
 	only := flag.String("scenes", "", "comma-separated scenes to run (default: all)")
 	flag.Parse()

@@ -25,8 +25,8 @@ type process struct {
 	exited chan struct{}
 }
 
-// launch runs the program with no environment but its cluster, and with its output in a file.
-func launch(binary string, args []string, config *rest.Config) (p *process, err error) {
+// launch runs the program with no environment but its cluster and env, and with its output in a file.
+func launch(binary string, args []string, config *rest.Config, env ...string) (p *process, err error) {
 	home, err := os.MkdirTemp("", "davit-cost-")
 	if err != nil {
 		return nil, err
@@ -45,7 +45,7 @@ func launch(binary string, args []string, config *rest.Config) (p *process, err 
 	}
 	defer func() { _ = output.Close() }()
 	p = &process{cmd: exec.Command(binary, args...), home: home, exited: make(chan struct{})}
-	p.cmd.Env = []string{"HOME=" + home, "DAVIT_LISTEN=127.0.0.1:0"}
+	p.cmd.Env = append([]string{"HOME=" + home, "DAVIT_LISTEN=127.0.0.1:0"}, env...)
 	p.cmd.Stdout, p.cmd.Stderr = output, output
 	if err := p.cmd.Start(); err != nil {
 		return nil, err

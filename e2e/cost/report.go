@@ -14,7 +14,7 @@ import (
 
 // report is Markdown, as docs/performance.md has it.
 func report(all results, verdicts []verdict, given binaries) string {
-	lines := append(restartTables(all), hookTable(all)...)
+	lines := slices.Concat(restartTables(all), hookTable(all), moduleTable(all))
 	lines = append(lines, row("Figure", "Measured", "At most", "Target"), "|---|--:|--:|---|")
 	for _, v := range verdicts {
 		limit, outcome := fmt.Sprintf("%.3g", v.limit), "met"
@@ -33,7 +33,7 @@ func report(all results, verdicts []verdict, given binaries) string {
 }
 
 func restartTables(all results) []string {
-	all = slices.DeleteFunc(slices.Clone(all), func(r *result) bool { return r.scene == hooks })
+	all = slices.DeleteFunc(slices.Clone(all), func(r *result) bool { return r.scene == hooks || r.scene.hasModules() })
 	if len(all) == 0 {
 		return nil
 	}
@@ -62,6 +62,9 @@ func leftOut(all results, given binaries) (notes []string) {
 	}
 	if given[shellOperator] == "" {
 		notes = append(notes, "shell-operator, and so the targets for hooks; pass SHELL_OPERATOR=/path/to/its/binary")
+	}
+	if given[addonOperator] == "" {
+		notes = append(notes, "addon-operator, and so the targets for modules; pass ADDON_OPERATOR=/path/to/its/binary")
 	}
 	for _, s := range scenes {
 		if !slices.ContainsFunc(all, func(r *result) bool { return r.scene == s }) {

@@ -8,10 +8,11 @@ import (
 	"github.com/davit-operator/davit/internal/controlplane"
 )
 
-// requests counts by verb. Those for Events and Leases count under these two words instead.
+// requests counts by verb. Those for Events and Leases count under these two words instead,
+// and those for no resource, which read the API's own documents, under the third.
 type requests map[string]int
 
-const event, lease = "Event", "Lease"
+const event, lease, discovery = "Event", "Lease", "discovery"
 
 func (r requests) add(request controlplane.Request) {
 	switch request.Resource {
@@ -19,6 +20,8 @@ func (r requests) add(request controlplane.Request) {
 		r[event]++
 	case "leases":
 		r[lease]++
+	case "":
+		r[discovery]++
 	default:
 		r[request.Verb]++
 	}
@@ -54,6 +57,17 @@ type result struct {
 	synchronized time.Duration
 	// Both are sorted, and count from the sending of a write: until its hook starts, and until the server answers.
 	delays, writes []time.Duration
+	// In the scenes with modules there are two lives, and nothing but these is set.
+	converges [len(convergeNames)]converge
+}
+
+var convergeNames = [...]string{"first converge", "converge after a restart"}
+
+// converge is a life that lasts until the subject is at rest.
+type converge struct {
+	phase
+	took time.Duration
+	peak int64
 }
 
 type results []*result

@@ -18,6 +18,7 @@ const (
 	xing     program = "xing's controller"
 
 	shellOperator program = "shell-operator"
+	addonOperator program = "addon-operator"
 )
 
 // subject is one way to run a program. Whatever is not given here is at its default.
@@ -61,7 +62,11 @@ type scene struct {
 	relist   bool
 	idle     time.Duration
 	subjects []*subject
+	// moduleOrder gives the order of each module, in a scene that has modules.
+	moduleOrder func(i int) int
 }
+
+func (s *scene) hasModules() bool { return s.moduleOrder != nil }
 
 var (
 	fleet = &scene{
@@ -94,5 +99,5 @@ var (
 		workloads: 10_000, edits: 1000, subjects: []*subject{davitUnlimited},
 	}
 
-	scenes = []*scene{fleet, large, field, tiny, thousand, tenThousand, hooks}
+	scenes = []*scene{fleet, large, field, tiny, thousand, tenThousand, hooks, modules, parallel}
 )

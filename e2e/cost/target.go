@@ -2,7 +2,10 @@
 
 package main
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+)
 
 // verdict is one figure, and the most that it may be.
 type verdict struct {
@@ -64,7 +67,7 @@ func judge(all results) (verdicts []verdict) {
 			value: many.start.elapsed.Seconds() / few.start.elapsed.Seconds()}
 		verdicts = append(verdicts, memory, cpu, start)
 	}
-	return append(verdicts, judgeHooks(all)...)
+	return slices.Concat(verdicts, judgeHooks(all), judgeModules(all))
 }
 
 func judgeRequests(r *result) []verdict {

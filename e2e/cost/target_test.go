@@ -42,6 +42,10 @@ func atTheLimits() (all results) {
 		r.scene, r.subject = hooks, who
 		all = append(all, r)
 	}
+	for who, took := range map[*subject]time.Duration{realAddonOperator: 5 * time.Second, davitWithModules: time.Second, asAddonOperator: time.Second} {
+		all = append(all, &result{scene: modules, subject: who, converges: [2]converge{{took: 2 * took}, {took: took}}},
+			&result{scene: parallel, subject: who, converges: [2]converge{{took: time.Second}, {took: time.Second}}})
+	}
 	return all
 }
 
@@ -74,6 +78,8 @@ var _ = DescribeTable("a target is missed just past its limit", func(s *scene, w
 	Entry(nil, hooks, asShellOperator, func(r *result) { r.peak++ }, "peak memory"),
 	Entry(nil, hooks, asShellOperator, func(r *result) { r.synchronized += time.Millisecond }, "last Synchronization"),
 	Entry(nil, hooks, asShellOperator, func(r *result) { r.delays[1] += time.Millisecond }, "median delay"),
+	Entry(nil, modules, davitWithModules, func(r *result) { r.converges[0].took += time.Millisecond }, "first converge"),
+	Entry(nil, modules, asAddonOperator, func(r *result) { r.converges[1].took += time.Millisecond }, "after a restart"),
 )
 
 var _ = It("says what it left out, and gives no verdict on it", func() {
@@ -85,11 +91,11 @@ var _ = It("says what it left out, and gives no verdict on it", func() {
 	Expect(text).NotTo(ContainSubstring("against Reloader"))
 })
 
-var _ = It("counts Events and Leases apart from other requests", func() {
+var _ = It("counts Events, Leases and discovery apart from other requests", func() {
 	counted := requests{}
-	for _, resource := range []string{"deployments", "jobs", "events", "leases"} {
+	for _, resource := range []string{"deployments", "jobs", "events", "leases", ""} {
 		counted.add(controlplane.Request{Verb: "patch", Resource: resource})
 	}
 
-	Expect(counted.per(2)).To(Equal("1 patch, 0.5 Lease, 0.5 Event"))
+	Expect(counted.per(2)).To(Equal("1 patch, 0.5 discovery, 0.5 Lease, 0.5 Event"))
 })
