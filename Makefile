@@ -28,17 +28,19 @@ test: ## Run every test but those of e2e and browser
 e2e: ## Run the built binary against a real API server and real controllers
 	$(WITH_CONTROL_PLANE) go tool ginkgo run --procs 3 --timeout 20m --tags e2e --no-color ./e2e
 
-differential: ## Compare what hooks get from davit and from the binary in SHELL_OPERATOR=/path
-	@test -n '$(SHELL_OPERATOR)' || { echo "pass SHELL_OPERATOR=/path/to/its/binary" >&2; exit 2; }
-	$(WITH_CONTROL_PLANE) SHELL_OPERATOR='$(abspath $(SHELL_OPERATOR))' go test -count 1 -tags e2e -v ./e2e/differential
+differential: ## Compare davit with the binaries in SHELL_OPERATOR=/path and ADDON_OPERATOR=/path; one will do
+	@test -n '$(SHELL_OPERATOR)$(ADDON_OPERATOR)' || { echo "pass SHELL_OPERATOR=/path/to/its/binary, ADDON_OPERATOR=/path/to/its/binary, or both" >&2; exit 2; }
+	$(WITH_CONTROL_PLANE) SHELL_OPERATOR='$(abspath $(SHELL_OPERATOR))' ADDON_OPERATOR='$(abspath $(ADDON_OPERATOR))' \
+		go test -count 1 -timeout 20m -tags e2e -v ./e2e/differential
 
 browser: ## Test the HTML page in Chromium
 	go test -count 1 -tags browser ./sim/internal/report
 
 bench: bench-sim bench-cluster ## Run both of the next
 
-bench-cluster: build ## Measure davit on real API servers; takes RELOADER=/path, XING=/path, SHELL_OPERATOR=/path and SCENES=a,b
-	$(WITH_CONTROL_PLANE) go run ./e2e/cost -davit bin/davit -reloader '$(RELOADER)' -xing '$(XING)' -shell-operator '$(SHELL_OPERATOR)' -scenes '$(SCENES)'
+bench-cluster: build ## Measure davit on real API servers; takes RELOADER=/path, XING=/path, SHELL_OPERATOR=/path, ADDON_OPERATOR=/path and SCENES=a,b
+	$(WITH_CONTROL_PLANE) go run ./e2e/cost -davit bin/davit -reloader '$(RELOADER)' -xing '$(XING)' \
+		-shell-operator '$(SHELL_OPERATOR)' -addon-operator '$(ADDON_OPERATOR)' -scenes '$(SCENES)'
 
 bench-sim: ## Measure the core and the simulator
 	$(WITH_CONTROL_PLANE) go test -run '^$$' -bench . -timeout 30m -p 1 ./core/... ./sim/...

@@ -1,5 +1,5 @@
-// Package differential runs the same hooks under davit and under shell-operator, on one API server,
-// and compares their binding contexts byte for byte, and what their patch and metrics files bring about.
+// Package differential runs the same hooks under davit and under shell-operator, and the same modules under davit
+// and under addon-operator. It compares what the hooks are given, and what comes of it in the cluster.
 //
-// Run it with `make differential SHELL_OPERATOR=/path/to/its/binary`. Without that variable it is skipped.
+// Run it with `make differential SHELL_OPERATOR=/path ADDON_OPERATOR=/path`. Either binary may be left out.
 package differential

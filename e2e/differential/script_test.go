@@ -17,6 +17,7 @@ const clock = "snapshots/tick"
 var _ = Describe("davit and shell-operator", Ordered, ContinueOnFailure, func() {
 	var (
 		davit, peer *host
+		kubectl     func(args ...string) []byte
 		compared    int
 	)
 
@@ -44,8 +45,13 @@ var _ = Describe("davit and shell-operator", Ordered, ContinueOnFailure, func() 
 	}
 
 	BeforeAll(func() {
-		davit = startHost("davit", "9001", davitBinary, "compat", "shell-operator")
-		peer = startHost("peer", "9002", peerBinary)
+		need(shellOperator, "SHELL_OPERATOR")
+		shared := newCluster()
+		kubectl = shared.kubectl
+		kubectl("create", "-f", "../testdata/herds.yaml")
+		kubectl("wait", "--for", "condition=Established", "-f", "../testdata/herds.yaml")
+		kubectl("create", "-f", "testdata/start.yaml")
+		davit, peer = startHost(shared, davitAs("shell-operator")), startHost(shared, peerAt(shellOperator))
 	})
 
 	AfterAll(func() { AddReportEntry("equal contexts", compared) })

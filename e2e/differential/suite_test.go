@@ -22,12 +22,15 @@ import (
 var (
 	ctx context.Context
 
-	peerBinary                                = os.Getenv("SHELL_OPERATOR")
-	davitBinary, assets, kubeconfig, cacheDir string
+	shellOperator, addonOperator = os.Getenv("SHELL_OPERATOR"), os.Getenv("ADDON_OPERATOR")
+	anyPeer                      = shellOperator != "" || addonOperator != ""
+
+	davitBinary, assets string
+	plane               *controlplane.Plane
 )
 
 func TestMain(m *testing.M) {
-	if peerBinary != "" {
+	if anyPeer {
 		inside, status, err := netns.Enter(context.Background())
 		if err != nil {
 			fmt.Fprintln(os.Stderr, err)
@@ -41,8 +44,8 @@ func TestMain(m *testing.M) {
 }
 
 func TestDifferential(t *testing.T) {
-	if peerBinary == "" {
-		t.Fatal("there is no peer to compare with; set SHELL_OPERATOR to the path of its binary")
+	if !anyPeer {
+		t.Fatal("there is no peer to compare with; set SHELL_OPERATOR or ADDON_OPERATOR to the path of its binary")
 	}
 	ctx = t.Context()
 	RegisterFailHandler(Fail)
@@ -58,19 +61,21 @@ func TestDifferential(t *testing.T) {
 }
 
 var _ = BeforeSuite(func() {
-	peerBinary = must(exec.LookPath(peerBinary))
 	assets = must(controlplane.FindAssets(ctx, GinkgoWriter))
-	dir := GinkgoT().TempDir()
-	davitBinary, kubeconfig, cacheDir = filepath.Join(dir, "davit"), filepath.Join(dir, "kubeconfig"), filepath.Join(dir, "cache")
+	davitBinary = filepath.Join(GinkgoT().TempDir(), "davit")
 	run(exec.CommandContext(ctx, "go", "build", "-o", davitBinary, "../../cmd/davit"))
-
-	plane := must(controlplane.Start(ctx, assets))
+	plane = must(controlplane.Start(ctx, assets))
 	DeferCleanup(plane.Stop)
-	Expect(controlplane.WriteKubeconfig(must(plane.NewServer(ctx)).Config, kubeconfig)).To(Succeed())
-	kubectl("create", "-f", "../testdata/herds.yaml")
-	kubectl("wait", "--for", "condition=Established", "-f", "../testdata/herds.yaml")
-	kubectl("create", "-f", "testdata/start.yaml")
 })
+
+// need skips the comparison with a peer that was not given.
+func need(peer, variable string) {
+	GinkgoHelper()
+	if peer == "" {
+		Skip(variable + " is not set")
+	}
+	must(exec.LookPath(peer))
+}
 
 func must[T any](value T, err error) T {
 	GinkgoHelper()
@@ -84,10 +89,4 @@ func run(cmd *exec.Cmd) []byte {
 	output, err := cmd.Output()
 	Expect(err).NotTo(HaveOccurred(), cmd.String())
 	return output
-}
-
-func kubectl(args ...string) []byte {
-	GinkgoHelper()
-	own := []string{"--kubeconfig", kubeconfig, "--cache-dir", cacheDir}
-	return run(exec.CommandContext(ctx, filepath.Join(assets, "kubectl"), append(own, args...)...))
 }

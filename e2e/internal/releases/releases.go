@@ -1,4 +1,4 @@
-// Package releases reads a namespace's Helm releases with Helm's own storage code, as `helm history` does.
+// Package releases reads and plants Helm releases with Helm's own storage code, as `helm history` does.
 package releases
 
 import (
@@ -6,8 +6,11 @@ import (
 	"maps"
 	"slices"
 
+	chart "helm.sh/helm/v4/pkg/chart/v2"
 	"helm.sh/helm/v4/pkg/release"
+	"helm.sh/helm/v4/pkg/release/common"
 	releasev1 "helm.sh/helm/v4/pkg/release/v1"
+	"helm.sh/helm/v4/pkg/storage"
 	"helm.sh/helm/v4/pkg/storage/driver"
 	"k8s.io/client-go/kubernetes"
 )
@@ -49,6 +52,15 @@ func In(client kubernetes.Interface, namespace string) (Histories, error) {
 		slices.SortFunc(history, func(a, b Revision) int { return a.Number - b.Number })
 	}
 	return all, nil
+}
+
+// Plant stores a deployed release that has no objects.
+func Plant(client kubernetes.Interface, namespace, name string, labels map[string]string) error {
+	return storage.Init(driver.NewSecrets(client.CoreV1().Secrets(namespace))).Create(&releasev1.Release{
+		Namespace: namespace, Name: name, Version: 1, Labels: labels,
+		Info:  &releasev1.Info{Status: common.StatusDeployed},
+		Chart: &chart.Chart{Metadata: &chart.Metadata{APIVersion: chart.APIVersionV2, Name: name, Version: "1.0.0"}},
+	})
 }
 
 // Latest sums up the last revision of each release.

@@ -1,0 +1,4 @@
+type: object
+properties:
+  domain: {type: string, default: example.com}
+  tier: {type: string}

@@ -1,0 +1,1 @@
+note: This is no CRD, and its name keeps it from being read.

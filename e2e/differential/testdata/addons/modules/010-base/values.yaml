@@ -1,0 +1,4 @@
+base:
+  replicas: 1
+  limits: {memory: 2}
+onlyForHelm: kept
