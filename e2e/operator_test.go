@@ -47,7 +47,12 @@ func (a account) launch(flags ...string) operator {
 // launch runs davit with no environment but env, and waits until it listens. The end of the spec kills it.
 func launch(args []string, env ...string) operator {
 	GinkgoHelper()
-	cmd := exec.CommandContext(ctx, davitBinary, args...)
+	return launchFile(davitBinary, args, env...)
+}
+
+func launchFile(binary string, args []string, env ...string) operator {
+	GinkgoHelper()
+	cmd := exec.CommandContext(ctx, binary, args...)
 	cmd.Env = append([]string{"HOME=" + GinkgoT().TempDir()}, env...)
 	o := operator{Session: must(gexec.Start(cmd, GinkgoWriter, GinkgoWriter))}
 	DeferCleanup(o.kill)
@@ -63,12 +68,13 @@ func launch(args []string, env ...string) operator {
 }
 
 // listening finds the address in a log of either format.
-var listening = regexp.MustCompile(`listening.*address\W+(127\.0\.0\.1:\d+)\D`)
+var listening = regexp.MustCompile(`listening.*address\W+(127\.0\.0\.\d:\d+)\D`)
 
 // kill sends SIGKILL and waits for the exit.
 func (o operator) kill() { Eventually(o.Kill()).Should(gexec.Exit()) }
 
-func (o operator) log() string { return string(o.Err.Contents()) }
+// log has both streams, since it goes to the standard output where davit runs hooks in another tool's place.
+func (o operator) log() string { return string(o.Out.Contents()) + string(o.Err.Contents()) }
 
 type logLine map[string]any
 
