@@ -143,5 +143,4 @@ var debugCommands = []TableEntry{
 	Entry(nil, "module render base", "kind: Deployment"),
 	Entry(nil, "module render edge-proxy", "kind: Service"),
 	Entry(nil, "module resource-monitor", "Deployment/base"),
-	Entry(nil, "queue main", "main"),
 }

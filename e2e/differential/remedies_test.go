@@ -92,7 +92,7 @@ var _ = Describe("davit and addon-operator differ on purpose:", Ordered, Continu
 			return slices.DeleteFunc(names(a.next(afterBase)), func(name string) bool { return name != afterBase })
 		}
 		Expect(runs(p.davit)).To(HaveLen(1))
-		// addon-operator merges the two if the echo comes before the first has begun.
+		// Timing decides whether the echo costs addon-operator a second run.
 		Expect(len(runs(p.peer))).To(BeElementOf(1, 2))
 		p.both(func(a *addons) {
 			Expect(a.kubectl("-n", addonsNamespace, "get", "configmap", "addon-operator", "-o", "jsonpath={.data.base}")).
