@@ -16,7 +16,7 @@ build: ## Build bin/davit
 
 demo: build ## Replay the example scenarios, with no cluster
 	bin/davit test --backend memory -v scenarios/restart/burst.yaml
-	bin/davit test --backend memory scenarios/restart scenarios/fleet scenarios/compat scenarios/leader
+	bin/davit test --backend memory scenarios/restart scenarios/fleet scenarios/compat scenarios/leader scenarios/modules scenarios/statefulsets
 
 lint: ## Run go vet and golangci-lint
 	go vet -tags $(TAGS) ./...
