@@ -31,15 +31,18 @@ func (s *scene) playModules(ctx context.Context, plane *controlplane.Plane, give
 			continue
 		}
 		log.Printf("%s: %s", s.name, who.name)
-		r, err := s.measureModules(ctx, plane, who, given[who.program])
-		for try := 1; try < peerTries && who == realAddonOperator && errors.Is(err, context.DeadlineExceeded); try++ {
-			log.Printf("%s: %s has stalled, and starts afresh", s.name, who.name)
-			r, err = s.measureModules(ctx, plane, who, given[who.program])
+		for range peerTries {
+			r, err := s.measureModules(ctx, plane, who, given[who.program])
+			if s == parallel && who == realAddonOperator && errors.Is(err, context.DeadlineExceeded) {
+				log.Printf("%s: %s has stalled", s.name, who.name)
+				continue
+			}
+			if err != nil {
+				return nil, fmt.Errorf("%s: %w", who.name, err)
+			}
+			measured = append(measured, r)
+			break
 		}
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", who.name, err)
-		}
-		measured = append(measured, r)
 	}
 	return measured, nil
 }

@@ -65,6 +65,8 @@ func leftOut(all results, given binaries) (notes []string) {
 	}
 	if given[addonOperator] == "" {
 		notes = append(notes, "addon-operator, and so the targets for modules; pass ADDON_OPERATOR=/path/to/its/binary")
+	} else if all.find(parallel, asAddonOperator) != nil && all.find(parallel, realAddonOperator) == nil {
+		notes = append(notes, fmt.Sprintf("addon-operator in the scene %s, where it stalled in each of %d tries", parallel.name, peerTries))
 	}
 	for _, s := range scenes {
 		if !slices.ContainsFunc(all, func(r *result) bool { return r.scene == s }) {

@@ -91,6 +91,13 @@ var _ = It("says what it left out, and gives no verdict on it", func() {
 	Expect(text).NotTo(ContainSubstring("against Reloader"))
 })
 
+var _ = It("says so if addon-operator never finished the modules of equal order", func() {
+	all, given := atTheLimits(), binaries{addonOperator: "addon-operator"}
+	Expect(report(all, nil, given)).NotTo(ContainSubstring("stalled"))
+
+	Expect(report(results{all.find(parallel, asAddonOperator)}, nil, given)).To(ContainSubstring("stalled"))
+})
+
 var _ = It("counts Events, Leases and discovery apart from other requests", func() {
 	counted := requests{}
 	for _, resource := range []string{"deployments", "jobs", "events", "leases", ""} {
