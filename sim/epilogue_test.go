@@ -53,3 +53,7 @@ var _ = DescribeTable("a copy of a Secret's value is hidden too",
 	Entry("in an annotation", "{objects: [{object: secret/db, metadata: {annotations: null}}]}"),
 	Entry("in a query", `{jq: [{object: secret/db, query: '.data.password == "hunter8"', equals: true}]}`),
 )
+
+var _ = It("judges a run with modules in which nobody writes", func() {
+	passes("apiVersion: davit.dev/v1\nkind: Scenario\noperator: {modules-dir: modules, restart: false}\nfiles: {modules/web/values.yaml: 'web: {}'}\nsteps: [wait: 1s]\n")
+})

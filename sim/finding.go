@@ -41,11 +41,12 @@ func checkFolder(path string) error {
 // keep shrinks a failure, writes it, and runs the written file as `davit test` would.
 func (s *search) keep(ctx context.Context, a *attempt) (*world.Result, error) {
 	budget := shrinkBudget
-	if a.Backend == scenario.Envtest {
+	switch {
+	case a.Backend == scenario.Envtest:
 		budget = serverShrinkBudget
-	} else if a.Scenario.StatefulSets || a.Scenario.Modules && !a.trial.Disturbed {
+	case a.Scenario.StatefulSets || a.Scenario.Modules && !a.trial.Disturbed:
 		budget = costlyShrinkBudget
-	} else if a.Scenario.RunsPrograms() {
+	case a.Scenario.RunsPrograms():
 		budget = hookShrinkBudget
 	}
 	shrunk := fuzz.Shrink(a.trial, a.Outcome, s.runner(ctx), budget).Replay()

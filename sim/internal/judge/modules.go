@@ -59,7 +59,11 @@ func (j *judge) checkModules() {
 	}
 	// Once for the process that has been through the steps, and once for a new one.
 	j.checkDeployed(all, j.Renewed)
-	j.checkDeployed(all, model.Moment{Seq: forever - 1, Time: latest(j.Renewed.Time, j.timeAt(forever))})
+	end := model.Moment{Seq: forever - 1, Time: j.Renewed.Time}
+	if len(j.Log) > 0 {
+		end.Time = latest(end.Time, j.timeAt(forever))
+	}
+	j.checkDeployed(all, end)
 }
 
 func (j *judge) checkDeployed(all *releases, at model.Moment) {
