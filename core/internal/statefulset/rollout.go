@@ -127,7 +127,7 @@ func (m *Machine) unstick(s *set, p *pod) {
 	if m.rehearses(t, "delete the unready pod "+p.Name) || !m.confirmed(t, sc.setSource, s.Name) || !m.confirmed(t, sc.podSource, p.Name) {
 		return
 	}
-	m.write(t, sc.podSource, port.Delete{Call: m.box.Call(p.ref, nil), UID: p.UID}, func(port.Object) {
+	m.write(t, sc.podSource, port.Delete{Call: m.box.Call(p.ref, nil), UID: p.UID, Version: p.Version}, func(port.Object) {
 		m.box.Measure(m.metrics.deleted, 1)
 		m.announce(s.audience(), port.Info, reasonStuck, "deleted the pod %s, which was not ready and of a revision that is no longer wanted", p.Name)
 	})

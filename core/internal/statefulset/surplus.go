@@ -57,7 +57,7 @@ func (m *Machine) retire(s *set) bool {
 		})
 		return true
 	}
-	request := port.Delete{Call: m.box.Call(s.ref, nil), UID: s.UID}
+	request := port.Delete{Call: m.box.Call(s.ref, nil), UID: s.UID, Version: s.Version}
 	if s.view.ownsClaims {
 		request.Dependents = metav1.DeletePropagationOrphan
 	}
