@@ -168,6 +168,9 @@ func smallerFields(object fields) []fields {
 		if whole {
 			replaced(name, nil)
 		}
+		if name == "volumeClaimTemplates" {
+			continue // A claim needs its resources.
+		}
 		for _, smaller := range smallerValues(object[name], entries) {
 			replaced(name, smaller)
 		}
