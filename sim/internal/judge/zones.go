@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -121,13 +122,22 @@ func (j *judge) difference(q *qsts, index int, set *appsv1.StatefulSet, w *model
 		}
 		latest, _ := j.latestSecret(q.key.Namespace, volume.Secret.SecretName, j.Settled.Seq)
 		mounts := func(v corev1.Volume) bool {
-			return v.Name == volume.Name && v.Secret != nil && v.Secret.SecretName == latest
+			return v.Name == volume.Name && v.Secret != nil && (v.Secret.SecretName == latest || j.outranked(q.key.Namespace, latest, v.Secret.SecretName))
 		}
 		if j.objectAt(kinds.Secret.Key(q.key.Namespace, latest), j.Settled.Seq) != nil && !slices.ContainsFunc(pod.Volumes, mounts) {
 			return fmt.Sprintf("its volume %s does not name secret/%s", volume.Name, latest)
 		}
 	}
 	return j.missedChange(q, w)
+}
+
+// outranked reports whether the Secret in use is a later version than the latest, and has gone. Its loss rolls nothing.
+func (j *judge) outranked(namespace, latest, inUse string) bool {
+	number := func(name string) int {
+		n, _ := strconv.Atoi(name[strings.LastIndex(name, "v")+1:]) // One with no version counts as 0.
+		return n
+	}
+	return j.objectAt(kinds.Secret.Key(namespace, inUse), j.Settled.Seq) == nil && number(inUse) > number(latest)
 }
 
 // missedChange names an input whose content has changed since the StatefulSet last got a template.
