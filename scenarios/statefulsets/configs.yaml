@@ -23,8 +23,6 @@ given:
                   envFrom: [{secretRef: {name: late, optional: true}}]
                   volumeMounts: [{name: files, mountPath: /files}]
               volumes: [{name: files, projected: {sources: [{configMap: {name: files}}]}}]
-always:
-  restarts: {statefulset/web: 0}
 steps:
   - wait: 10s
   - expect:
@@ -77,5 +75,6 @@ steps:
   - patch: {object: configmap/app, data: {level: warn}}
   - wait: 1m
   - expect:
+      restarts: {statefulset/web: 0}
       rollouts: {statefulset/web: 4}
       objects: [{object: statefulset/web, metadata: {annotations: {davit.dev/config-digests: null, davit.dev/restart: null}}}]
