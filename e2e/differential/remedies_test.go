@@ -48,12 +48,11 @@ func withoutEnabledScripts(runs []hookRun) []hookRun {
 	return slices.DeleteFunc(slices.Clone(runs), hookRun.isEnabledScript)
 }
 
-// withoutOwnLabels: davit notes on a release whose it is, so that it purges no other's,
-// and a checksum of the chart's Helm hooks, so that a change to those alone is deployed.
+// withoutOwnLabels: davit notes more on a release, such as whose it is and a checksum of the chart's Helm hooks.
 func withoutOwnLabels(all releases.Histories) releases.Histories {
 	for _, history := range all {
 		for _, r := range history {
-			maps.DeleteFunc(r.Labels, func(key, _ string) bool { return key == "davit.dev/owner" || key == "davit.dev/hooks-checksum" })
+			maps.DeleteFunc(r.Labels, func(key, _ string) bool { return strings.HasPrefix(key, "davit.dev/") })
 		}
 	}
 	return all
