@@ -8,9 +8,9 @@ import (
 	"github.com/davit-operator/davit/internal/hook/config"
 )
 
-// converge is the pass over all modules, and the start-up before the first. Its chore is that of its phase.
-type converge struct {
-	chore
+// converging is the pass over all modules, and the start-up before the first.
+type converging struct {
+	converge  chore // of its present phase
 	phase     phase
 	converged bool // the first is done
 	cause     string
@@ -75,7 +75,7 @@ func (m *Machine) takePhase(done func(string)) {
 		if problem != "" {
 			m.box.Measure(m.metrics.convergeErrors, 1)
 		}
-		if m.end(&m.converge.chore, "ConvergeFailed", "", problem) {
+		if m.end(&m.converge, "ConvergeFailed", "", problem) {
 			if m.phase++; m.phase == idle {
 				m.endConverge()
 			} else {
@@ -161,7 +161,7 @@ func (m *Machine) endConverge() {
 	changed := !bytes.Equal(m.noted, m.global.values.JSON())
 	m.converge.due = false
 	if m.flagged = m.flagged && !changed && m.again == ""; !m.flagged {
-		m.repeat(&m.converge.chore, changed && m.again == "", "the afterAll hooks")
+		m.repeat(&m.converge, changed && m.again == "", "the afterAll hooks")
 	}
 	switch {
 	case m.again != "":

@@ -182,7 +182,7 @@ func (m *Machine) reevaluate(done func(string)) {
 		m.endEvaluation(problem)
 		if restarted := m.compare(verdicts); m.flagged {
 			m.flagged = false
-			m.repeat(&m.converge.chore, restarted, "the afterAll hooks")
+			m.repeat(&m.converge, restarted, "the afterAll hooks")
 		}
 		if m.phase == idle || m.converge.unsettled() {
 			m.becomeReady()

@@ -24,7 +24,7 @@ func (o owner) section() *section {
 
 // Synchronized ends the pause of what may have failed for want of it.
 func (o owner) Synchronized() {
-	if c := &o.m.converge; o.mod == nil && c.phase == synchronizing && c.failures > 0 && !c.running {
+	if c := &o.m.converge; o.mod == nil && o.m.phase == synchronizing && c.failures > 0 && !c.running {
 		c.hasten()
 	} else if mod := o.mod; mod != nil && !mod.synchronized && mod.failures > 0 && !mod.running {
 		mod.hasten()

@@ -58,7 +58,7 @@ type Machine struct {
 	enabled []string // in module order
 
 	config configMap
-	converge
+	converging
 	planning
 	monitoring
 	// evaluation is due when the enabled set may have changed.

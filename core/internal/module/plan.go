@@ -60,7 +60,7 @@ func (m *Machine) plan() {
 
 // chores cannot be broken off.
 func (m *Machine) chores(yield func(*chore) bool) {
-	for _, c := range []*chore{&m.converge.chore, &m.evaluation, &m.purge} {
+	for _, c := range []*chore{&m.converge, &m.evaluation, &m.purge} {
 		yield(c)
 	}
 	for _, mod := range m.modules {

@@ -137,7 +137,7 @@ func (m *Machine) tasks(yield func(task) bool) {
 			add(task{chore: &mod.chore, kind: "ModuleDelete", module: mod.Name})
 		}
 	}
-	add(task{chore: &m.converge.chore, kind: "ConvergeModules", phase: m.phase.String()})
+	add(task{chore: &m.converge, kind: "ConvergeModules", phase: m.phase.String()})
 }
 
 // Pending implements [port.Machine].
