@@ -1,4 +1,4 @@
-# Acceptance cases 14 to 24: Reloader's annotations, markers and Events.
+# Reloader's annotations, markers and Events.
 apiVersion: davit.dev/v1
 kind: Scenario
 name: "acceptance 14: auto sets the variable and emits Reloaded"

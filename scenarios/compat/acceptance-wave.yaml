@@ -1,4 +1,4 @@
-# Acceptance case 25: Wave's opt-in.
+# Wave's opt-in.
 apiVersion: davit.dev/v1
 kind: Scenario
 name: "acceptance 25: Wave's opt-in follows single keys"

@@ -1,4 +1,4 @@
-# Acceptance cases 1 to 13: xing's record, trigger and timing. Its checks fall on each half second.
+# xing's record, trigger and timing. Its checks fall on each half second.
 apiVersion: davit.dev/v1
 kind: Scenario
 name: "acceptance 01: checksums are those of xing"

@@ -1,4 +1,4 @@
-# Standing in for xing's controller, beyond the acceptance cases.
+# Standing in for xing's controller.
 apiVersion: davit.dev/v1
 kind: Scenario
 name: xing's settings, metrics and role

@@ -52,7 +52,7 @@ var _ = Describe("resolving a kind", func() {
 	}
 	in := func(apiVersion string) OmegaMatcher { return HaveField("Resource.APIVersion()", apiVersion) }
 
-	It("goes by kind, plural or short name, in any case, from one look (acceptance case 7)", func(ctx context.Context) {
+	It("goes by kind, plural or short name, in any case, from one look", func(ctx context.Context) {
 		for _, kind := range []string{"cm", "CONFIGMAPS", "configmap"} {
 			Expect(resolve(ctx, "", kind)).To(Equal(port.Resolved{ID: id, Resource: rawConfig("").Target.Resource, Namespaced: true}))
 		}

@@ -41,7 +41,7 @@ var _ = Describe("the series that hooks publish", func() {
 		return lines
 	}
 
-	It("are replaced group by group (acceptance cases 23 and 24)", func() {
+	It("are replaced group by group", func() {
 		Expect(publish("h.sh", sample(port.Set, "m", 1, "hook", "h.sh"))).To(Succeed())
 		Expect(publish("h.sh", sample(port.Set, "n", 5, "hook", "h.sh"), sample(port.Set, "n", 2, "hook", "h.sh"))).To(Succeed())
 		for range 2 {

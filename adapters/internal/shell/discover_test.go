@@ -35,7 +35,7 @@ var _ = Describe("discovery", func() {
 		}, Equal(names))
 	}
 
-	It("finds executables (acceptance case 1)", func() {
+	It("finds executables", func() {
 		executables("b.sh", "a/z.sh", "a.sh", "a/lib/u.sh", ".h.sh", "n.txt")
 		file("c.sh", "", 0o644)
 		Expect(Discover(runner.Root)).To(And(hooks("a.sh", "a/z.sh", "b.sh"), suspects("c.sh")))

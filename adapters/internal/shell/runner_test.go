@@ -19,7 +19,7 @@ import (
 )
 
 var _ = Describe("a run", func() {
-	It("differs from --config in folder, arguments and variables (acceptance case 2)", func(ctx context.Context) {
+	It("differs from --config in folder, arguments and variables", func(ctx context.Context) {
 		root, err := filepath.EvalSymlinks(runner.Root)
 		Expect(err).NotTo(HaveOccurred())
 		program := script(`echo "$(pwd -P) [$*] ${BINDING_CONTEXT_PATH+context}"; [[ $ADMISSION_RESPONSE_PATH == "$VALIDATING_RESPONSE_PATH" ]]`)
@@ -69,7 +69,7 @@ var _ = Describe("a run", func() {
 		Expect(messages()).To(BeEmpty())
 	})
 
-	It("logs a JSON line by its keys (acceptance case 28)", func(ctx context.Context) {
+	It("logs a JSON line by its keys", func(ctx context.Context) {
 		Expect(run(ctx, `echo '{"level":"warn","msg":"hi","n":1}'`)).To(succeed())
 		Expect(logged.Contents()).To(MatchJSON(`{"level":"WARN","msg":"hi","hook":"a/z.sh","hook_n":1,"output":"stdout","proxyJsonLog":true}`))
 	})

@@ -74,7 +74,7 @@ var _ = Describe("hook::run", func() {
 		Expect(bash(`source shell_lib.sh; __config__() { echo config; }; hook::run "$@"; echo more`, "", "--config")).To(prints("config"))
 	})
 
-	It("calls one handler for each context, in order (acceptance case 29)", func() {
+	It("calls one handler for each context, in order", func() {
 		Expect(hook(echoing("__on_kubernetes::p::added_or_modified", "__main__"),
 			`[{"binding":"p","type":"Event","watchEvent":"Added"},{"binding":"p","type":"Event","watchEvent":"Deleted"}]`,
 		)).To(prints("__on_kubernetes::p::added_or_modified", "__main__"))

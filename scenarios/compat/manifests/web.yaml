@@ -1,4 +1,4 @@
-# The Deployment of the acceptance cases, with no annotation.
+# The Deployment that these scenarios share, with no annotation.
 apiVersion: apps/v1
 kind: Deployment
 metadata: {name: web, namespace: shop}
