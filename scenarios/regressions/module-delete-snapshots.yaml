@@ -12,7 +12,7 @@ files:
   modules/web/hooks/d.sh: |
     #!/bin/sh
     [ "$1" = --config ] && exec echo '{"configVersion": "v1", "beforeDeleteHelm": 1, "kubernetes": [{"name": "n", "kind": "Namespace", "executeHookOnSynchronization": false}]}'
-    cat $BINDING_CONTEXT_PATH; [ $(jq ".[0].snapshots.n|length" $BINDING_CONTEXT_PATH) -gt 0 ] || echo EMPTY
+    jq -r '.[0].snapshots.n[].object.metadata.name | select(. == "default") | "saw " + .' "$BINDING_CONTEXT_PATH"
 given:
   - apiVersion: v1
     kind: ConfigMap
@@ -28,4 +28,4 @@ steps:
   - {wait: 1s}
   - expect:
       logs:
-        - {hook: web/hooks/d.sh, message: EMPTY, count: 0}
+        - {hook: web/hooks/d.sh, message: saw default, count: 1}
