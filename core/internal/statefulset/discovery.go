@@ -37,7 +37,7 @@ func (m *Machine) look() {
 		case m.settings.Required:
 			m.fail(&d.task, f)
 		case f.Denied:
-			m.rest(f.Message)
+			m.rest("RBAC does not let davit list them, which is as it should be if you have none")
 		case f.Class == port.NotFound:
 			m.awaitDefinition(f)
 		default:
