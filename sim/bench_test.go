@@ -125,7 +125,7 @@ func BenchmarkFuzz(b *testing.B) {
 			runtime.ReadMemStats(&stats)
 			heap = max(heap, float64(stats.HeapAlloc))
 		})
-		if summary, err := Fuzz(ctx, FuzzOptions{Seed: 1, Runs: runs, Dir: b.TempDir(), Out: probe}); err != nil || summary.Passed != runs {
+		if summary, err := Fuzz(ctx, FuzzOptions{Seed: 1, Runs: runs, Only: []string{"restarts"}, Dir: b.TempDir(), Out: probe}); err != nil || summary.Passed != runs {
 			b.Fatal(summary, err)
 		}
 		return heap

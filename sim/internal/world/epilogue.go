@@ -18,6 +18,8 @@ const (
 	clusterSettles = 2 * time.Minute
 	// quietEvents cuts the wait of a settled operator short, where probes or schedules keep it awake.
 	quietEvents = 1000
+	// eventsPerEntry lets a round of probes end however many pods the log has made.
+	eventsPerEntry = 4
 )
 
 // epilogue heals every fault, lets the operator settle, starts it once more, and checks the invariants.
@@ -76,7 +78,7 @@ func (w *world) heal() {
 // linger waits for the periodic work that may yet find something to do: the check of releases, and probes.
 func (w *world) linger() {
 	if period := w.run.LongestPeriod(); period > 0 && !w.run.Stuck {
-		limit := w.events + endingEvents
+		limit := w.events + endingEvents + w.logged*eventsPerEntry
 		w.runUntil(w.now.Add(period), func() bool { return w.events > limit || w.modulesFail() })
 		w.quiesce()
 	}
