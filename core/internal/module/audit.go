@@ -79,9 +79,11 @@ func (m *Machine) audit(o *object) {
 			m.record(o, m.findingOf(o, live))
 		default:
 			m.box.Notef(port.Warning, "AuditFailed", o.ref, "%s", failure.Message)
-			if !failure.Denied {
-				m.audits.Set(o, m.now.Add(restorePause))
+			pause := restorePause
+			if failure.Denied {
+				pause = period
 			}
+			m.audits.Set(o, m.now.Add(pause))
 		}
 	})
 }

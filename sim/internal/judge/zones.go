@@ -86,10 +86,12 @@ func (j *judge) checkZones(q *qsts) {
 	}
 }
 
-// lastBuild is the operator's last write that made the StatefulSet or gave it a version, or nil if someone else has written it since.
+// lastBuild is the operator's last write that made the StatefulSet or built it from other inputs, or nil if someone else has written it since.
+// A write that only gives it the version of the other zones is none.
 func (j *judge) lastBuild(w *model.Workload) *model.Version {
 	for i := len(w.Versions) - 1; i >= 0 && w.Versions[i].Actor == model.Operator && j.byOtherJob(w.Versions[i].Seq); i-- {
-		if i == 0 || w.Versions[i].Annotations[versionAnnotation] != w.Versions[i-1].Annotations[versionAnnotation] {
+		changed := func(key string) bool { return w.Versions[i].Annotations[key] != w.Versions[i-1].Annotations[key] }
+		if i == 0 || changed(versionAnnotation) && changed(buildAnnotation) {
 			return &w.Versions[i]
 		}
 	}
