@@ -15,12 +15,6 @@ import (
 	hookconfig "github.com/davit-operator/davit/internal/hook/config"
 )
 
-const (
-	// configTimeout bounds --config unless --hook-timeout is set. Printing a config takes no hook that long.
-	configTimeout = time.Minute
-	configsAtOnce = 4
-)
-
 // LoadHooks finds the hooks in config.Hooks.Dir, asks each for its config, and fills config.Hooks.Loaded.
 // It makes Dir absolute, and does nothing if that is empty. The error has the faults of all hooks, in hook order.
 func LoadHooks(ctx context.Context, config *core.Config, p Processes) error {
@@ -67,10 +61,10 @@ func plainHooks(found shell.Found) (hooks []unasked) {
 func readConfigs(ctx context.Context, runner *shell.Runner, programs []unasked, timeout time.Duration) ([]*hookconfig.Hook, []error) {
 	hooks, faults := make([]*hookconfig.Hook, len(programs)), make([]error, len(programs))
 	var calls errgroup.Group
-	calls.SetLimit(configsAtOnce)
+	calls.SetLimit(hookconfig.AtOnce)
 	for i, program := range programs {
 		calls.Go(func() error {
-			output, err := runner.Config(ctx, program.name, program.command, cmp.Or(timeout, configTimeout))
+			output, err := runner.Config(ctx, program.name, program.command, cmp.Or(timeout, hookconfig.Timeout))
 			if err == nil {
 				hooks[i], err = program.parse(program.name, program.path, output)
 			}

@@ -21,7 +21,7 @@ type mutant struct{ bug, file, from, to string }
 
 var ofModules = []mutant{
 	{"a flag alone is no change of the ConfigMap", "../module/config.go",
-		" || !sameFlag(was.Enabled, is.Enabled)", ""},
+		"!ptr.Equal(was.Enabled, is.Enabled)", "!ptr.Equal(is.Enabled, is.Enabled)"},
 	{"a value from afterHelm causes no further run", "../module/flow.go",
 		"*again = !bytes.Equal(", "*again = false && !bytes.Equal("},
 	{"a pending revision counts as deployed", "../module/release.go",

@@ -106,7 +106,7 @@ func (m *Machine) measureLines() {
 	for i, l := range m.queues {
 		length := len(l.Tasks()) + len(l.parked)
 		if i == 0 {
-			length += m.backlog.Tasks - int(number(m.turn != nil))
+			length += m.backlog.Tasks - int(outbox.Number(m.turn != nil))
 		}
 		if length != l.reported {
 			m.box.Measure(m.metrics.length, float64(length-l.reported), l.name)
@@ -153,20 +153,13 @@ func (m *Machine) measureSizes(g *group) {
 	}
 }
 
-func number(holds bool) float64 {
-	if holds {
-		return 1
-	}
-	return 0
-}
-
 func (m *Machine) measureEnabling(h *hook, took time.Duration, succeeded bool) {
 	if h.set != nil {
 		return
 	}
 	m.gauges.Set(m.box, m.metrics.enablingSeconds, took.Seconds(), h.Name)
-	m.gauges.Set(m.box, m.metrics.enabled, number(succeeded), h.Name)
-	m.box.Measure(m.metrics.enablingErrors, number(!succeeded), h.Name)
+	m.gauges.Set(m.box, m.metrics.enabled, outbox.Number(succeeded), h.Name)
+	m.box.Measure(m.metrics.enablingErrors, outbox.Number(!succeeded), h.Name)
 }
 
 // seriesOf gives the metrics for a run, and its labels. In a set, the label binding has the type.
@@ -188,9 +181,9 @@ func (m *Machine) measureRun(r *run, failed, allowed bool) {
 	if b := r.first.binding; series == &m.metrics.moduleRuns && (b == nil || b.moment) {
 		return // They count as runs of the module.
 	}
-	m.box.Measure(series.successes, number(!failed), labels...)
-	m.box.Measure(series.errors, number(failed && !allowed), labels...)
-	m.box.Measure(series.allowedErrors, number(failed && allowed), labels...)
+	m.box.Measure(series.successes, outbox.Number(!failed), labels...)
+	m.box.Measure(series.errors, outbox.Number(failed && !allowed), labels...)
+	m.box.Measure(series.allowedErrors, outbox.Number(failed && allowed), labels...)
 }
 
 func (m *Machine) measureUsage(series *runMetrics, labels []string, usage port.Usage) {

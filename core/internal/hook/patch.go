@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/davit-operator/davit/core/internal/retry"
 	"github.com/davit-operator/davit/core/port"
 	"github.com/davit-operator/davit/internal/hook/patchfile"
 )
@@ -118,8 +119,6 @@ func (m *Machine) write(r *run, o *patchfile.Operation) {
 	}
 }
 
-func is(f *port.Failure, class port.Class) bool { return f != nil && f.Class == class }
-
 func (m *Machine) written(r *run, o *patchfile.Operation, f *port.Failure) {
 	taken := f != nil && f.Taken
 	switch {
@@ -127,7 +126,7 @@ func (m *Machine) written(r *run, o *patchfile.Operation, f *port.Failure) {
 		m.pauses.Set(r, m.now.Add(deletePoll))
 	case taken && o.Verb == patchfile.CreateOrUpdate:
 		m.fetch(r)
-	case f == nil, taken && o.Verb == patchfile.CreateIfNotExists, is(f, port.NotFound) && (deletes(o) || o.IgnoreMissing):
+	case f == nil, taken && o.Verb == patchfile.CreateIfNotExists, retry.Is(f, port.NotFound) && (deletes(o) || o.IgnoreMissing):
 		m.endOperation(r, "")
 	default:
 		m.endOperation(r, f.Message)
@@ -143,7 +142,7 @@ func (m *Machine) fetch(r *run) {
 func (m *Machine) fetched(r *run, o *patchfile.Operation, in port.Answered) {
 	next, _ := in.Object.View.(rewritten)
 	switch f := in.Failure; {
-	case is(f, port.NotFound) && (o.Verb == patchfile.Delete || o.IgnoreMissing):
+	case retry.Is(f, port.NotFound) && (o.Verb == patchfile.Delete || o.IgnoreMissing):
 		m.endOperation(r, "")
 	case f != nil:
 		m.endOperation(r, f.Message)
@@ -171,9 +170,9 @@ func (m *Machine) awaitDeletion(r *run, uid types.UID) {
 
 func (m *Machine) updated(r *run, o *patchfile.Operation, f *port.Failure) {
 	switch {
-	case f == nil, is(f, port.NotFound) && o.IgnoreMissing:
+	case f == nil, retry.Is(f, port.NotFound) && o.IgnoreMissing:
 		m.endOperation(r, "")
-	case is(f, port.Conflict) && r.attempts < maxUpdates:
+	case retry.Is(f, port.Conflict) && r.attempts < maxUpdates:
 		pauses := [...]time.Duration{10 * time.Millisecond, 50 * time.Millisecond, 250 * time.Millisecond}
 		m.pauses.Set(r, m.now.Add(pauses[r.attempts-1]))
 	default:

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/davit-operator/davit/core/internal/outbox"
 	"github.com/davit-operator/davit/core/port"
 	"github.com/davit-operator/davit/internal/hook/config"
 )
@@ -67,7 +68,7 @@ func (m *Machine) Add(scope Scope, hooks []*config.Hook) *Set {
 
 func (s *Set) countBindings(sign float64) {
 	for _, h := range s.hooks {
-		n := float64(len(h.bindings)+len(h.Orders)) + number(h.OnStartup != nil)
+		n := float64(len(h.bindings)+len(h.Orders)) + outbox.Number(h.OnStartup != nil)
 		s.m.box.Measure(s.m.metrics.bindings, sign*n, s.Module, h.label)
 	}
 }

@@ -137,5 +137,3 @@ func problemOf(f *port.Failure) string {
 
 // oneLine joins the faults that an error lists.
 func oneLine(err error) string { return strings.ReplaceAll(err.Error(), "\n", "; ") }
-
-func is(f *port.Failure, class port.Class) bool { return f != nil && f.Class == class }

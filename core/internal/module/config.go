@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/utils/ptr"
 
 	"github.com/davit-operator/davit/core/internal/feed"
 	"github.com/davit-operator/davit/core/port"
@@ -145,7 +146,7 @@ func (m *Machine) compareConfig(next content) {
 	for _, mod := range m.modules {
 		was, had := last.Modules[mod.Key]
 		is, has := next.parsed.Modules[mod.Key]
-		touch(&mod.section, had != has || !values.Equal(was.Values, is.Values) || !sameFlag(was.Enabled, is.Enabled) || was.Maintenance != is.Maintenance)
+		touch(&mod.section, had != has || !values.Equal(was.Values, is.Values) || !ptr.Equal(was.Enabled, is.Enabled) || was.Maintenance != is.Maintenance)
 	}
 	for _, key := range slices.Sorted(maps.Keys(next.parsed.Modules)) {
 		if _, had := last.Modules[key]; !had && m.byKey[key] == nil {

@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 
+	"github.com/davit-operator/davit/core/internal/retry"
 	"github.com/davit-operator/davit/core/port"
 	"github.com/davit-operator/davit/internal/module/catalog"
 )
@@ -38,7 +39,7 @@ func (m *Machine) installCRD(mod *module, d definition, attempt int, done func(s
 	ref := port.Ref{Resource: crds, Name: d.Name}
 	m.box.Add(port.Get{Call: call(m, ref, d.project, func(in port.Answered) {
 		next, _ := in.Object.View.(crdWrite)
-		absent := is(in.Failure, port.NotFound)
+		absent := retry.Is(in.Failure, port.NotFound)
 		if absent {
 			next.object = d.object()
 		}
@@ -53,7 +54,7 @@ func (m *Machine) installCRD(mod *module, d definition, attempt int, done func(s
 		}
 		header := call(m, ref, nil, func(in port.Answered) {
 			m.kindsChanged = true
-			if attempt < maxConflicts && (is(in.Failure, port.Conflict) || in.Failure == nil && next.subresource != "") {
+			if attempt < maxConflicts && (retry.Is(in.Failure, port.Conflict) || in.Failure == nil && next.subresource != "") {
 				m.installCRD(mod, d, attempt+1, done)
 				return
 			}

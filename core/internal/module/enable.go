@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/utils/ptr"
+
 	"github.com/davit-operator/davit/core/port"
 	"github.com/davit-operator/davit/internal/module/policy"
 	"github.com/davit-operator/davit/internal/module/values"
@@ -210,11 +212,9 @@ func (m *Machine) setFlags(hook string, flags []values.Flag) {
 		switch {
 		case mod == nil:
 			m.notef(port.Warning, "UnknownModule", "%s sets %sEnabled, but no module has that key", hook, flag.Key)
-		case !sameFlag(mod.dynamic, flag.Enabled):
+		case !ptr.Equal(mod.dynamic, flag.Enabled):
 			mod.dynamic, m.flagged = flag.Enabled, m.flagged || m.phase == afterAll && m.converge.running
 			m.askEvaluation()
 		}
 	}
 }
-
-func sameFlag(a, b *bool) bool { return a == b || a != nil && b != nil && *a == *b }

@@ -68,7 +68,7 @@ func (m *Machine) measureModule(mod *module) {
 	}
 	m.gauges.Set(m.box, m.metrics.state, 1, mod.Name, string(is.state))
 	if was.maintenance != is.maintenance {
-		m.gauges.Set(m.box, m.metrics.maintenance, number(is.maintenance), mod.Name, "NoResourceReconciliation")
+		m.gauges.Set(m.box, m.metrics.maintenance, outbox.Number(is.maintenance), mod.Name, "NoResourceReconciliation")
 	}
 }
 
@@ -86,11 +86,4 @@ func (m *Machine) measureDrift(mod *module) {
 		fields += len(o.fields)
 	}
 	m.gauges.Set(m.box, m.metrics.drifted, float64(fields), mod.Name)
-}
-
-func number(holds bool) float64 {
-	if holds {
-		return 1
-	}
-	return 0
 }

@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/davit-operator/davit/core/internal/feed"
+	"github.com/davit-operator/davit/core/internal/retry"
 	"github.com/davit-operator/davit/core/internal/timer"
 	"github.com/davit-operator/davit/core/port"
 	"github.com/davit-operator/davit/internal/module/drift"
@@ -191,7 +192,7 @@ func (m *Machine) shows(ref port.Ref) bool {
 func (m *Machine) look(ref port.Ref, done func(live *liveObject, failure *port.Failure)) {
 	m.box.Add(port.Get{Call: call(m, ref, projectLive(m.selector), func(in port.Answered) {
 		live, _ := in.Object.View.(*liveObject)
-		if is(in.Failure, port.NotFound) || live != nil && !live.labelled {
+		if retry.Is(in.Failure, port.NotFound) || live != nil && !live.labelled {
 			live, in.Failure = nil, nil
 		}
 		done(live, in.Failure)

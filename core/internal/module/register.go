@@ -4,18 +4,11 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/davit-operator/davit/core/internal/hook"
 	"github.com/davit-operator/davit/core/port"
 	"github.com/davit-operator/davit/internal/hook/config"
 	"github.com/davit-operator/davit/internal/module/catalog"
-)
-
-const (
-	// configTimeout bounds --config unless hooks have a limit of their own.
-	configTimeout = time.Minute
-	configsAtOnce = 4
 )
 
 type printedConfig struct {
@@ -34,7 +27,7 @@ func (m *Machine) register(mod *module, wanted func() bool, done func(string)) {
 		return
 	}
 	var hooks []*config.Hook
-	each(m, slices.Collect(slices.Chunk(mod.Hooks, configsAtOnce)), func(programs []catalog.Program, done func(string)) {
+	each(m, slices.Collect(slices.Chunk(mod.Hooks, config.AtOnce)), func(programs []catalog.Program, done func(string)) {
 		printed, awaited := make([]printedConfig, len(programs)), len(programs)
 		for i, program := range programs {
 			m.askConfig(mod, program, func(p printedConfig) {
@@ -82,7 +75,7 @@ func (m *Machine) askConfig(mod *module, program catalog.Program, done func(prin
 		}),
 		Name: name, Program: program.Path, Args: []string{"--config"}, Files: []port.File{{Stdout: true}},
 		Fields:  []port.Field{{Key: "module", Value: mod.Name}, {Key: "hook", Value: program.Name}},
-		Timeout: cmp.Or(m.settings.Hooks.Timeout, configTimeout),
+		Timeout: cmp.Or(m.settings.Hooks.Timeout, config.Timeout),
 		Read: func(contents [][]byte, failed bool) port.View {
 			if failed {
 				return printedConfig{}

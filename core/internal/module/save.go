@@ -5,6 +5,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/davit-operator/davit/core/internal/retry"
 	"github.com/davit-operator/davit/core/port"
 	"github.com/davit-operator/davit/internal/module/values"
 )
@@ -38,7 +39,7 @@ func (m *Machine) save(s *saving) {
 func (m *Machine) fetchConfig(s *saving) {
 	m.box.Add(port.Get{Call: call(m, m.configRef(), projectConfig, func(in port.Answered) {
 		seen, _ := in.Object.View.(*seenConfig)
-		if in.Failure != nil && !is(in.Failure, port.NotFound) {
+		if in.Failure != nil && !retry.Is(in.Failure, port.NotFound) {
 			m.endSave(in.Failure.Message)
 			return
 		}
@@ -98,7 +99,7 @@ func withData(o *unstructured.Unstructured, data map[string]string) *unstructure
 
 func (m *Machine) configWritten(s *saving, in port.Answered) {
 	seen, _ := in.Object.View.(*seenConfig)
-	raced := is(in.Failure, port.Conflict) || is(in.Failure, port.NotFound)
+	raced := retry.Is(in.Failure, port.Conflict) || retry.Is(in.Failure, port.NotFound)
 	switch s.conflicts++; {
 	case raced && s.conflicts < maxConflicts:
 		m.fetchConfig(s)

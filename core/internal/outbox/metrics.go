@@ -43,3 +43,11 @@ func (g *Gauges) Set(box *Box, metric *port.Metric, value float64, labels ...str
 		box.Measure(metric, value-have, labels...)
 	}
 }
+
+// Number is the value of a series for a yes or a no.
+func Number(holds bool) float64 {
+	if holds {
+		return 1
+	}
+	return 0
+}

@@ -37,3 +37,6 @@ func (b *Backoff) Failures() int { return b.failures }
 
 // Reset notes a success.
 func (b *Backoff) Reset() { *b = Backoff{} }
+
+// Is reports whether there is a failure, and of that class.
+func Is(f *port.Failure, class port.Class) bool { return f != nil && f.Class == class }

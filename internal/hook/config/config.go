@@ -11,6 +11,13 @@ import (
 	"github.com/davit-operator/davit/internal/hook/jq"
 )
 
+const (
+	// Timeout bounds --config unless hooks have a limit of their own. Printing a config takes no hook that long.
+	Timeout = time.Minute
+	// AtOnce is how many hooks are asked for theirs at a time.
+	AtOnce = 4
+)
+
 // Hook is one program and its bindings.
 type Hook struct {
 	// Name is its path under the hooks folder, and Path the absolute one.
